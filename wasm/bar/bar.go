@@ -30,7 +30,7 @@ func Buttons(channels []Channel) *ui.Node {
 		logo := channel.logo(channel.Root, cdfcore.LogoImage)
 		face := logo.image()
 		if face == nil {
-			face = ui.Say("span bar-label", label(channel.Root))
+			face = ui.Say("span bar-label bar-caption", label(channel.Root))
 		}
 		buttons.Add(ui.El("button bar-button", face, channel.fault(logo), channel.gleam(channel.Root)).
 			Attr("type", "button").Attr("aria-label", label(channel.Root)).
@@ -44,7 +44,7 @@ func Pane(channels []Channel, state *State) *ui.Node {
 	pane := ui.El("div bar-pane").Attr("role", "tree").Attr("aria-label", "Channels")
 	for _, channel := range channels {
 		key, open := rootKey(channel.ID), state.Open == channel.ID
-		header := ui.El("div bar-channel", ui.Say("span bar-label", label(channel.Root))).
+		header := ui.El("div bar-channel", ui.Say("span bar-label bar-title", label(channel.Root))).
 			Add(channel.banner()...).Add(channel.gleam(channel.Root)).Class("bar-current", open).
 			Attr("title", channel.tooltip(channel.Root, channel.logo(channel.Root, cdfcore.LogoWide)))
 		pane.Add(treeItem(header, 0, key == state.selected).Action(actionSelect, key).
