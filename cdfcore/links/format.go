@@ -1,0 +1,78 @@
+package links
+
+import (
+	"bytes"
+	"strings"
+)
+
+type format uint8
+
+const (
+	formatNone format = iota
+	formatHTML
+	formatXML
+	formatCSS
+)
+
+// MediaType is a Content-Type header in lower case, without its parameters.
+func MediaType(contentType string) string {
+	if i := strings.IndexAny(contentType, ";,"); i >= 0 {
+		contentType = contentType[:i]
+	}
+	return strings.ToLower(strings.TrimSpace(contentType))
+}
+
+// Scannable reports whether a response of this Content-Type may hold links.
+func Scannable(contentType string) bool {
+	return contentType == "" || formatOf(contentType) != formatNone
+}
+
+// Type is the document's Content-Type or, if it came with none, the one that it is read as.
+func (d Document) Type() string {
+	if d.ContentType != "" {
+		return d.ContentType
+	}
+	start := bytes.TrimPrefix(d.Body, []byte(byteOrderMark))
+	i := skipSpace(start, 0)
+	for _, tag := range strings.Fields("<!doctype <html <head <title <meta <body <frameset <script <style <table <div <font <h1 <p <a <b <br") {
+		if tagAt(start, i, tag) {
+			return "text/html"
+		}
+	}
+	switch {
+	case wordAt(start, i, "<!--"):
+		return "text/html"
+	case strings.HasSuffix(d.URL.Path(), ".css"):
+		return "text/css"
+	}
+	return ""
+}
+
+// UTF8 is the text of an HTML, XML or CSS document, decoded as the scanner reads it.
+func (d Document) UTF8() []byte {
+	text := open(d)
+	text.scan()
+	return bytes.TrimPrefix(text.decode(text.body), []byte(byteOrderMark))
+}
+
+func formatOf(contentType string) format {
+	switch mediaType := MediaType(contentType); {
+	case mediaType == "text/html":
+		return formatHTML
+	case mediaType == "text/css":
+		return formatCSS
+	case mediaType == "text/xml", mediaType == "application/xml", mediaType == "text/xsl", strings.HasSuffix(mediaType, "+xml"):
+		return formatXML
+	}
+	return formatNone
+}
+
+// charsetParameter is lenient, as it also reads what authors typed into META tags.
+func charsetParameter(contentType string) string {
+	_, value, _ := strings.Cut(strings.ToLower(contentType), "charset")
+	value = strings.TrimLeft(value, `="' `)
+	if end := strings.IndexAny(value, `;,"' `); end >= 0 {
+		return value[:end]
+	}
+	return value
+}

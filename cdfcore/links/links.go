@@ -1,0 +1,131 @@
+// Package links finds and rewrites the URLs in HTML, SVG and CSS.
+//
+// Both jobs are the same pass, so a crawl stores exactly what its copy will ask for. The pass
+// builds no tree and reads a page as a browser with scripts off does.
+package links
+
+import (
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+)
+
+// Kind says what a browser does with a URL.
+type Kind uint8
+
+// The kinds of Link.
+const (
+	// Hyperlink is followed by a click.
+	Hyperlink Kind = iota
+	// Frame is a page shown inside this one.
+	Frame
+	// Style is a style sheet, linked or imported.
+	Style
+	// Asset is an image, a font, a sound or anything else that is embedded.
+	Asset
+	// Script is a program.
+	Script
+	// Refresh is the page that replaces this one after a delay.
+	Refresh
+	// Mention is not needed to show the page: a form's action, a citation, a canonical address.
+	Mention
+)
+
+func (k Kind) String() string {
+	return [...]string{"hyperlink", "frame", "style", "asset", "script", "refresh", "mention"}[k]
+}
+
+// Link is one URL in a document.
+type Link struct {
+	// Ref is the URL as written, with escapes decoded and surrounding space removed.
+	Ref string
+	// URL is Ref resolved, with its fragment and in any scheme. It is zero if Ref does not parse.
+	URL  weburl.URL
+	Kind Kind
+}
+
+// Document is a response to scan.
+type Document struct {
+	URL weburl.URL
+	// ContentType is the whole header. When it is empty, a body that opens like HTML is taken for it.
+	ContentType string
+	Body        []byte
+}
+
+// Find lists what the document links to or needs, in order and without repeats. It leaves out
+// mentions and what names no other resource, such as "#top" and data: and javascript: URLs.
+func Find(doc Document) []Link {
+	type key struct {
+		ref  string
+		kind Kind
+	}
+	text := open(doc)
+	page := text.scan()
+	found := make([]Link, 0, len(page.spots))
+	seen := make(map[key]struct{}, len(page.spots))
+	w := walker{text: text, base: doc.URL}
+	w.visit = func(ref string, kind Kind) string {
+		if kind == Mention {
+			return ref
+		}
+		before := len(seen)
+		if seen[key{ref, kind}] = struct{}{}; len(seen) > before {
+			found = append(found, w.link(ref, kind))
+		}
+		return ref
+	}
+	w.page(text.body, page)
+	return found
+}
+
+// Mode says what Rewrite may change besides URLs.
+type Mode uint8
+
+// Each Mode makes the changes of those before it too.
+const (
+	// Verbatim changes nothing else.
+	Verbatim Mode = iota
+	// Served is for a copy that is served with scripts off. It promotes lazy images, and drops what
+	// would defeat the new URLs: the base, integrity hashes, the page's own content security policy
+	// and a DOCTYPE that can generate markup.
+	Served
+	// Saved is for a file that is opened with no server, and so with no headers. It declares the
+	// encoding, shows NOSCRIPT content, drops crossorigin, and takes the scripts out of XML.
+	Saved
+)
+
+// Options say how to rewrite a document.
+type Options struct {
+	// Map gives each link's new URL. Returning its Ref leaves the bytes as they are.
+	Map  func(Link) string
+	Mode Mode
+	// Policy is a content security policy for a Saved page to carry.
+	Policy string
+}
+
+// Result is a rewritten document.
+type Result struct {
+	// Body may be the document's own, when nothing changed.
+	Body []byte
+	// Refresh is the page's META refresh after rewriting, as a Refresh header would give it.
+	Refresh string
+}
+
+// Blocked is a URL that loads nothing, in any place.
+const Blocked = "about:invalid"
+
+// Rewrite replaces the URLs in a document and keeps its encoding.
+func Rewrite(doc Document, options Options) Result {
+	text := open(doc)
+	page := text.scan()
+	w := walker{text: text, base: doc.URL, mode: options.Mode, policy: options.Policy}
+	w.visit = func(ref string, kind Kind) string { return options.Map(w.link(ref, kind)) }
+	body, changed := w.page(text.body, page)
+	switch {
+	case options.Mode == Saved:
+		body = text.standalone(body, page.doctype, options.Policy)
+	case changed:
+		body = text.restore(body)
+	default:
+		body = doc.Body
+	}
+	return Result{Body: body, Refresh: w.refresh}
+}

@@ -1,0 +1,171 @@
+package links
+
+import "bytes"
+
+// element is a group of elements that the scanner treats alike.
+type element uint8
+
+const (
+	elementOther element = iota
+	elementAnchor
+	elementBase
+	elementEmbedded
+	elementFlow
+	elementForeign
+	elementForeignObject
+	elementFrame
+	elementIframe
+	elementLink
+	elementMeta
+	elementNoscript
+	elementObject
+	elementParam
+	elementPlaintext
+	elementRawText
+	elementScript
+	elementStyle
+	elementStylesheet
+)
+
+func elementNamed(name []byte) element {
+	switch string(name) {
+	case "a", "area":
+		return elementAnchor
+	case "img", "image", "input", "source", "video", "audio", "track", "embed", "bgsound",
+		"use", "feimage", "pattern", "lineargradient", "radialgradient", "filter", "textpath", "mpath":
+		return elementEmbedded
+	case "div", "p", "span", "br", "table", "ul", "ol", "li", "center", "h1", "h2", "h3", "body":
+		// These close an SVG that was left open.
+		return elementFlow
+	case "frame", "layer", "ilayer":
+		return elementFrame
+	case "iframe":
+		return elementIframe
+	case "title", "textarea", "xmp", "noembed", "noframes":
+		return elementRawText
+	case "svg", "math":
+		return elementForeign
+	case "foreignobject":
+		return elementForeignObject
+	case "base":
+		return elementBase
+	case "link":
+		return elementLink
+	case "meta":
+		return elementMeta
+	case "noscript":
+		return elementNoscript
+	case "object":
+		return elementObject
+	case "param":
+		return elementParam
+	case "plaintext":
+		return elementPlaintext
+	case "script":
+		return elementScript
+	case "style":
+		return elementStyle
+	}
+	return elementOther
+}
+
+// attributeName is a group of attributes that the scanner treats alike.
+type attributeName uint8
+
+const (
+	attributeOther attributeName = iota
+	attributeHref
+	attributeSrc
+	attributeSrcset
+	attributeLazySrc
+	attributeLazySrcset
+	attributeCharset
+	attributeContent
+	attributeData
+	attributeHTTPEquiv
+	attributeParamName
+	attributeRel
+	attributeSrcdoc
+	attributeType
+	attributeParamValue
+	// An element may have several of each group from here on.
+	attributeXlinkHref
+	attributeImage
+	attributeMention
+	attributePing
+	attributeStyle
+	attributeIntegrity
+	attributeCrossOrigin
+	attributeActive
+	attributeNamespace
+)
+
+func (s *scanner) attributeNamed(start, end int) attributeName {
+	name := s.name(start, end)
+	switch string(name) {
+	case "href":
+		return attributeHref
+	case "xlink:href":
+		return attributeXlinkHref
+	case "src":
+		return attributeSrc
+	case "srcset", "imagesrcset":
+		return attributeSrcset
+	case "data-src", "data-lazy-src", "data-original":
+		return attributeLazySrc
+	case "data-srcset", "data-lazy-srcset":
+		return attributeLazySrcset
+	case "background", "poster", "lowsrc", "dynsrc":
+		return attributeImage
+	case "action", "formaction", "cite", "longdesc", "manifest", "codebase", "pluginspage":
+		return attributeMention
+	case "style", "fill", "stroke", "filter", "mask", "clip-path", "cursor", "marker-start", "marker-mid", "marker-end":
+		return attributeStyle
+	case "ping", "archive":
+		return attributePing
+	case "charset", "encoding":
+		return attributeCharset
+	case "content":
+		return attributeContent
+	case "crossorigin":
+		return attributeCrossOrigin
+	case "data":
+		return attributeData
+	case "http-equiv":
+		return attributeHTTPEquiv
+	case "integrity":
+		return attributeIntegrity
+	case "name":
+		return attributeParamName
+	case "rel":
+		return attributeRel
+	case "srcdoc":
+		return attributeSrcdoc
+	case "type":
+		return attributeType
+	case "value":
+		return attributeParamValue
+	}
+	if s.xml {
+		return xmlAttributeNamed(s.source[start:end], s.source[end:])
+	}
+	return attributeOther
+}
+
+func xmlAttributeNamed(name, rest []byte) attributeName {
+	switch {
+	case wordAt(name, 0, "xmlns"):
+		return attributeNamespace
+	case bytes.HasSuffix(name, []byte(":href")):
+		return attributeXlinkHref
+	case wordAt(name, 0, "on"):
+		return attributeActive
+	case string(name) == "attributeName":
+		// An animation can set a link to a javascript: URL.
+		value, _ := attributeValue(rest, skipSpace(rest, min(skipSpace(rest, 0)+1, len(rest))))
+		if target := rest[value.start:value.end]; bytes.Contains(target, []byte("href")) || bytes.Contains(target, []byte("&")) {
+			return attributeActive
+		}
+	}
+	return attributeOther
+}
