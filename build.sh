@@ -68,6 +68,7 @@ need_chromium() {
 
 in_wasm() { GOOS=js GOARCH=wasm "$@"; }
 compile_wasm() { in_wasm go build -ldflags='-s -w' -o "$2" "$1"; }
+bundle() { esbuild --bundle --minify --format=iife --target=es2022 --log-level=warning "$@"; }
 copy_go_runtime() { install -m 644 "$(go env GOROOT)/lib/wasm/wasm_exec.js" "$1"; }
 
 build_cli() {
@@ -81,7 +82,7 @@ build_site() {
   mkdir -p dist/site
   # The wasm modules stay, so that Go can skip linking those that have not changed.
   find dist/site -mindepth 1 -maxdepth 1 ! -name '*.wasm' -exec rm -r {} +
-  local path package name
+  local path package name digest
   for path in static/*; do
     [ "$path" = static/scripts ] || cp -R "$path" dist/site/
   done
@@ -90,7 +91,12 @@ build_site() {
     compile_wasm "$package" "dist/site/${name/#wasm/previewer}.wasm"
   done
   copy_go_runtime dist/site/
-  esbuild static/scripts/*.ts --bundle --minify --format=iife --target=es2022 --log-level=warning --outdir=dist/site
+  bundle static/scripts/*.ts --outdir=dist/site
+  # Browsers update the offline app only when sw.js changes, so it carries a digest of the site.
+  digest=$(find dist/site -type f -print0 | sort -z | xargs -0 cat | cksum | cut -d' ' -f1)
+  for path in static/scripts/service-worker/main.t[s]; do
+    bundle "$path" --outfile=dist/site/sw.js --define:SITE_DIGEST="'$digest'"
+  done
 }
 
 build_worker() {

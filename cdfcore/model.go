@@ -158,6 +158,8 @@ type Login struct {
 
 // Metadata holds what the March 1997 draft could say and the final format cannot.
 type Metadata struct {
+	// Self is where a subchannel's own file is.
+	Self            string        `json:"self,omitempty"`
 	Author          string        `json:"author,omitempty"`
 	Publisher       string        `json:"publisher,omitempty"`
 	Copyright       string        `json:"copyright,omitempty"`

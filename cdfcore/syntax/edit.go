@@ -1,0 +1,109 @@
+package syntax
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Edit replaces a span of the text.
+type Edit struct {
+	Span
+	Text string
+}
+
+// Insert is the edit that adds text at an offset.
+func Insert(at int, text string) Edit { return Edit{Span{at, at}, text} }
+
+// Replace is the edit that puts text in place of a span.
+func Replace(span Span, text string) Edit { return Edit{span, text} }
+
+// Apply makes the edits, which all refer to the original text. Insertions at one offset keep their
+// order, and an edit that overlaps an earlier one is left out.
+func Apply(text string, edits []Edit) string {
+	edits = slices.Clone(edits)
+	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	var out strings.Builder
+	out.Grow(len(text) + len(text)/8)
+	done := 0
+	for _, edit := range edits {
+		if edit.Start >= done {
+			out.WriteString(text[done:edit.Start])
+			out.WriteString(edit.Text)
+			done = edit.End
+		}
+	}
+	out.WriteString(text[done:])
+	return out.String()
+}
+
+// SetValue is the edit that gives an attribute a new value.
+func (t *Tree) SetValue(attr *Attr, value string) Edit {
+	if before := t.Text[attr.ValueSpan.Start-1]; (before == '"' || before == '\'') && attr.End > attr.ValueSpan.End {
+		return Replace(attr.ValueSpan, strings.ReplaceAll(Escape(value), "'", "&apos;"))
+	}
+	return Replace(Span{attr.NameSpan().End, attr.End}, `="`+Escape(value)+`"`)
+}
+
+// AddAttr is the edit that adds an attribute after the element's others.
+func (t *Tree) AddAttr(e *Element, name, value string) Edit {
+	at := e.NameSpan().End
+	if len(e.Attrs) > 0 {
+		at = e.Attrs[len(e.Attrs)-1].End
+	}
+	return Insert(at, " "+name+`="`+Escape(value)+`"`)
+}
+
+// RemoveAttr is the edit that deletes an attribute and the space before it.
+func (t *Tree) RemoveAttr(attr *Attr) Edit {
+	if attr.End < len(t.Text) && isNameStart(t.Text[attr.End]) {
+		return Replace(attr.Span, "")
+	}
+	return Replace(Span{trimEnd(t.Text, 0, attr.Start), attr.End}, "")
+}
+
+// Remove is the edit that deletes a span, and its line if nothing else is on it.
+func (t *Tree) Remove(span Span) Edit {
+	end := span.End
+	for end < len(t.Text) && (t.Text[end] == ' ' || t.Text[end] == '\t') {
+		end++
+	}
+	if lead := t.lineLead(span.Start); lead != "" && (end == len(t.Text) || t.Text[end] == '\r' || t.Text[end] == '\n') {
+		return Replace(Span{span.Start - len(lead), end}, "")
+	}
+	return Replace(span, "")
+}
+
+// InsertBefore is the edit that puts markup before an element, on a line of its own if the element has one.
+func (t *Tree) InsertBefore(e *Element, markup string) Edit {
+	return Insert(e.Start, markup+t.lineLead(e.Start))
+}
+
+// AddChild is the edit that makes markup the first child of an element.
+func (t *Tree) AddChild(e *Element, markup string) Edit {
+	if len(e.Children) > 0 {
+		return t.InsertBefore(e.Children[0], markup)
+	}
+	if e.Closing != SelfClosed {
+		return Insert(e.Inner.Start, markup)
+	}
+	slash := strings.LastIndexByte(t.Text[:e.End], '/')
+	return Replace(Span{slash, e.End}, ">"+markup+"</"+t.Slice(e.NameSpan())+">")
+}
+
+// lineLead is the line break and indentation just before the offset, or "" if it is not first on its line.
+func (t *Tree) lineLead(offset int) string {
+	before := strings.TrimRight(t.Text[:offset], " \t")
+	for _, lineEnd := range []string{"\r\n", "\n", "\r"} {
+		if strings.HasSuffix(before, lineEnd) {
+			return t.Text[len(before)-len(lineEnd) : offset]
+		}
+	}
+	return ""
+}
+
+var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
+
+// Escape makes text safe as an element's content or a double-quoted value. It drops the control
+// characters that XML cannot carry.
+func Escape(text string) string { return escaper.Replace(withoutControls(text)) }

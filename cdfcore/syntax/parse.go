@@ -1,0 +1,278 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+)
+
+type parser struct {
+	tree *Tree
+	text string
+	at   int
+
+	open []openElement
+	// children holds the children of all open elements, the innermost one's last.
+	children []*Element
+	tagAttrs []Attr
+	// ended has the offsets of the start tags that have an end tag. Only a faulty file needs it.
+	ended   map[int]bool
+	stopped bool
+
+	elements slab[Element]
+	attrs    slab[Attr]
+	lists    slab[*Element]
+}
+
+type openElement struct {
+	*Element
+	firstChild int
+}
+
+// Parse reads any text. What it cannot take as written it takes as meant, and records as a Problem.
+func Parse(text string) *Tree {
+	p := parser{tree: &Tree{Text: text}, text: text}
+	for !p.stopped {
+		if p.at = skip(text, p.at, spaceByte); p.at == len(text) {
+			break
+		}
+		switch name, isEnd := tagAt(text, p.at); {
+		case text[p.at] != '<' || name == "":
+			p.trivia()
+		case isEnd:
+			p.closeNamed(name, p.endTag(p.at, name))
+		default:
+			p.openElement(name)
+		}
+	}
+	p.finish()
+	return p.tree
+}
+
+func (p *parser) innermost() *Element {
+	if len(p.open) == 0 {
+		return nil
+	}
+	return p.open[len(p.open)-1].Element
+}
+
+func (p *parser) openElement(name string) {
+	e := p.startTag(p.at+1, name)
+	for parent := p.innermost(); parent != nil && !p.takes(parent, e); parent = p.innermost() {
+		p.closeImplied(e.Start)
+	}
+	if len(p.open) == 0 {
+		p.reopenRoot(e)
+	}
+	// The deepest channel still needs room for its items, and they for their parts.
+	if depth := len(p.open); depth >= MaxDepth && e.Name == "CHANNEL" || depth >= MaxDepth+8 {
+		p.report(TooDeep, e.NameSpan(), e.Name)
+		p.stopped = true
+		return
+	}
+	if e.Parent = p.innermost(); e.Parent == nil && p.tree.Root == nil && e.Name == "CHANNEL" {
+		p.tree.Root = e
+	}
+	p.children = append(p.children, e)
+	switch {
+	case e.Closing == SelfClosed:
+	case e.Def != nil && e.Def.Content == vocabulary.Text:
+		p.textContent(e)
+	default:
+		p.open = append(p.open, openElement{e, len(p.children)})
+	}
+}
+
+// takes reports whether child belongs inside the open element, or shows that it should have been closed.
+func (p *parser) takes(parent, child *Element) bool {
+	switch {
+	case parent.Def.Holds(child.Def) || parent.Name == "CHANNEL":
+		return true
+	case isEmpty(parent):
+		return false
+	case child.Def == nil && parent.Name == "ITEM":
+		return true
+	}
+	return p.hasEndTag(parent)
+}
+
+func isEmpty(e *Element) bool { return e.Def != nil && e.Def.Content == vocabulary.Empty }
+
+// hasEndTag looks ahead. The first call pairs up all the file's tags by name, so the cost stays linear.
+func (p *parser) hasEndTag(e *Element) bool {
+	if p.ended == nil {
+		p.ended = pairTags(p.text)
+	}
+	return p.ended[e.Start]
+}
+
+func pairTags(text string) map[int]bool {
+	ended := map[int]bool{}
+	waiting := map[string][]int{}
+	for at := findByte(text, 0, '<'); at < len(text); {
+		end, _ := sectionEnd(text, at)
+		next := findByte(text, max(end, at+1), '<')
+		name, isEnd := tagAt(text, at)
+		name = strings.ToUpper(name)
+		starts := waiting[name]
+		switch {
+		case name == "":
+		case isEnd && len(starts) > 0:
+			ended[starts[len(starts)-1]] = true
+			waiting[name] = starts[:len(starts)-1]
+		case !isEnd && !strings.Contains(text[at:next], "/>"):
+			waiting[name] = append(starts, at)
+		}
+		at = next
+	}
+	return ended
+}
+
+// reopenRoot handles <CHANNEL .../> followed by what can only be its children.
+func (p *parser) reopenRoot(next *Element) {
+	root := p.tree.Root
+	if root == nil || root.Closing != SelfClosed || p.children[len(p.children)-1] != root || !root.Def.Holds(next.Def) {
+		return
+	}
+	slash := strings.LastIndexByte(p.text[:root.End], '/')
+	p.report(SelfClosedRoot, Span{slash, root.End}, root.Name, Replace(Span{slash, slash + 1}, ""))
+	root.Closing = Implied
+	p.open = append(p.open, openElement{root, len(p.children)})
+}
+
+func (p *parser) closeNamed(name string, tag Span) {
+	for depth := len(p.open) - 1; depth >= 0; depth-- {
+		if e := p.open[depth].Element; vocabulary.SameName(e.Name, name) {
+			for len(p.open) > depth+1 {
+				p.closeImplied(tag.Start)
+			}
+			p.pop()
+			e.endWith(tag)
+			return
+		}
+	}
+	p.tree.Trivia = append(p.tree.Trivia, Trivia{tag, LooseEndTag})
+	// A spare </CHANNEL> may mean that a start tag is missing, so removing it would be a guess.
+	if vocabulary.Lookup(name) == nil || vocabulary.SameName(name, "CHANNEL") {
+		p.report(StrayEndTag, tag, strings.ToUpper(name))
+	} else {
+		p.report(StrayEndTag, tag, strings.ToUpper(name), p.tree.Remove(tag))
+	}
+}
+
+func (e *Element) endWith(tag Span) { e.Inner.End, e.End, e.Closing = tag.Start, tag.End, EndTag }
+
+func (p *parser) pop() *Element {
+	last := p.open[len(p.open)-1]
+	last.Children = p.lists.copyOf(p.children[last.firstChild:])
+	p.open, p.children = p.open[:len(p.open)-1], p.children[:last.firstChild]
+	return last.Element
+}
+
+// closeImplied ends the innermost element, which has no end tag, before the offset.
+func (p *parser) closeImplied(before int) {
+	e := p.pop()
+	if len(e.Children) == 0 && e != p.tree.Root {
+		p.missingSlash(e)
+		return
+	}
+	e.End = trimEnd(p.text, e.Inner.Start, before)
+	e.Inner.End = e.End
+	// With subchannels there is no telling which of them lacks the end tag.
+	if e.Name == "CHANNEL" && e.Child("CHANNEL") != nil {
+		p.missingEndTag(e, false)
+		return
+	}
+	p.missingEndTag(e, true)
+}
+
+func (p *parser) missingSlash(e *Element) {
+	if p.text[e.End-1] == '>' && !p.stopped {
+		p.report(MissingSlash, e.NameSpan(), e.Name, Insert(e.End-1, "/"))
+	} else if !p.stopped {
+		p.report(MissingSlash, e.NameSpan(), e.Name)
+	}
+}
+
+func (p *parser) missingEndTag(e *Element, certain bool) {
+	switch {
+	case p.stopped:
+	case certain:
+		lead := ""
+		if len(e.Children) > 0 && p.tree.lineLead(e.Children[0].Start) != "" {
+			if lead = p.tree.lineLead(e.Start); e.Start == 0 {
+				lead = p.tree.LineEnd()
+			}
+		}
+		p.report(MissingEndTag, e.NameSpan(), e.Name, Insert(e.End, lead+"</"+p.tree.Slice(e.NameSpan())+">"))
+	default:
+		p.report(MissingEndTag, e.NameSpan(), e.Name)
+	}
+}
+
+// textContent reads up to the element's end tag, or to a CDF tag that shows it to be missing.
+// Other markup, such as <b>, is taken as text.
+func (p *parser) textContent(e *Element) {
+	text, at := p.text, p.at
+	var name string
+	var isEnd bool
+	for at = findByte(text, at, '<'); at < len(text); at = findByte(text, at, '<') {
+		name, isEnd = tagAt(text, at)
+		if vocabulary.SameName(name, e.Name) || name != "" && !vocabulary.SameName(name, "A") && vocabulary.Lookup(name) != nil {
+			break
+		}
+		// The draft's <Title VALUE="..."> has no text, so nothing after it can be part of any.
+		if name != "" && e.Attr("VALUE") != nil {
+			break
+		}
+		end, _ := sectionEnd(text, at)
+		at = max(end, at+1)
+	}
+	own := at < len(text) && vocabulary.SameName(name, e.Name)
+	switch {
+	case own && isEnd:
+		e.endWith(p.endTag(at, name))
+	case own && p.isEndTagWithoutSlash(at, name):
+		p.at = at + len(name) + len("<>")
+		e.endWith(Span{at, p.at})
+		p.report(EndTagWithoutSlash, Span{at, p.at}, e.Name, Insert(at+1, "/"))
+	case len(e.Attrs) > 0 && skip(text, p.at, spaceByte) == at:
+		p.missingSlash(e)
+	default:
+		p.at = trimEnd(text, p.at, at)
+		e.Inner.End, e.End = p.at, p.at
+		if at == len(text) {
+			p.cutShort(e.NameSpan(), e.Name)
+		}
+		p.missingEndTag(e, true)
+	}
+	e.Text = p.decode(e.Inner, false)
+}
+
+// isEndTagWithoutSlash tells a mistyped end tag from the start of a second element, which would have text.
+func (p *parser) isEndTagWithoutSlash(at int, name string) bool {
+	end := at + 1 + len(name)
+	if end == len(p.text) || p.text[end] != '>' {
+		return false
+	}
+	next := skip(p.text, end+1, spaceByte)
+	nextName, isEnd := tagAt(p.text, next)
+	return next == len(p.text) || p.text[next] == '<' && (!isEnd || !vocabulary.SameName(nextName, name))
+}
+
+func (p *parser) cutShort(span Span, inside string) {
+	if !p.stopped {
+		p.report(CutShort, span, inside)
+	}
+	p.stopped = true
+}
+
+func (p *parser) finish() {
+	for len(p.open) > 0 {
+		if e := p.innermost(); e.Name != "CHANNEL" && p.open[0].Element == p.tree.Root && !isEmpty(e) {
+			p.cutShort(e.NameSpan(), e.Name)
+		}
+		p.closeImplied(len(p.text))
+	}
+	p.tree.Top = p.children
+}

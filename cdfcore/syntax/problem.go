@@ -1,0 +1,50 @@
+package syntax
+
+// MaxDepth is how deeply channels may be nested.
+const MaxDepth = 64
+
+// ProblemKind names a fault of syntax. The lint package has a rule, and the words, for each.
+type ProblemKind uint8
+
+// The faults of syntax.
+const (
+	UnquotedValue ProblemKind = iota + 1
+	CurlyQuotes
+	UnterminatedQuote
+	MissingSpace
+	MissingValue
+	JunkInTag
+	UnclosedTag
+	SpacedSlash
+	MissingSlash
+	MissingEndTag
+	EndTagWithoutSlash
+	StrayEndTag
+	SelfClosedRoot
+	StrayText
+	BareAmpersand
+	BareLessThan
+	UnknownEntity
+	MissingSemicolon
+	HTMLEntity
+	ControlCharacter
+	BrokenComment
+	CutShort
+	TooDeep
+	// ProblemKindCount is one more than the last kind, for tables indexed by kind.
+	ProblemKindCount
+)
+
+// Problem is one fault of syntax.
+type Problem struct {
+	Span
+	Kind ProblemKind
+	// Subject names what is at fault: an element, an attribute or a reference.
+	Subject string
+	// Repair makes the text say what the parser took it to mean. It is nil where that is a guess.
+	Repair []Edit
+}
+
+func (p *parser) report(kind ProblemKind, span Span, subject string, repair ...Edit) {
+	p.tree.Problems = append(p.tree.Problems, Problem{span, kind, subject, repair})
+}

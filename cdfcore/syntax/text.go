@@ -1,0 +1,171 @@
+package syntax
+
+import (
+	"encoding/xml"
+	"iter"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+const (
+	commentOpen, commentClose = "<!--", "-->"
+	cdataOpen, cdataClose     = "<![CDATA[", "]]>"
+)
+
+// piece is a run of an element's text or an attribute's value.
+type piece struct {
+	Span
+	// meaning is the text that it stands for, and correct is how to write it without the fault.
+	meaning, correct string
+	fault            ProblemKind
+}
+
+// pieces splits the span at everything that is not plain text.
+func pieces(text string, span Span, inValue bool) iter.Seq[piece] {
+	text = text[:span.End]
+	return func(yield func(piece) bool) {
+		for at := span.Start; at < len(text); {
+			next := pieceAt(text, at, inValue)
+			if !yield(next) {
+				return
+			}
+			at = next.End
+		}
+	}
+}
+
+func pieceAt(text string, at int, inValue bool) piece {
+	switch c := text[at]; {
+	case c == '&':
+		return referenceAt(text, at, inValue)
+	case c == '<':
+		if end, _ := sectionEnd(text, at); end > at && !inValue {
+			section := piece{Span: Span{at, end}, correct: text[at:end]}
+			if inner, ok := strings.CutPrefix(section.correct, cdataOpen); ok {
+				section.meaning = withoutControls(strings.TrimSuffix(inner, cdataClose))
+			}
+			return section
+		}
+		return piece{Span: Span{at, at + 1}, meaning: "<", correct: "&lt;", fault: BareLessThan}
+	case classes[c]&controlByte != 0:
+		return piece{Span: Span{at, skip(text, at, controlByte)}, fault: ControlCharacter}
+	}
+	end := find(text, at, markupByte)
+	return piece{Span: Span{at, end}, meaning: text[at:end], correct: text[at:end]}
+}
+
+// sectionEnd is the end of the comment or CDATA section that starts at the offset, or the offset
+// itself if none does. One that is not closed runs to the end of the text.
+func sectionEnd(text string, at int) (end int, closed bool) {
+	for _, marks := range [][2]string{{commentOpen, commentClose}, {cdataOpen, cdataClose}} {
+		if strings.HasPrefix(text[at:], marks[0]) {
+			inner := at + len(marks[0])
+			if length := strings.Index(text[inner:], marks[1]); length >= 0 {
+				return inner + length + len(marks[1]), true
+			}
+			return len(text), false
+		}
+	}
+	return at, true
+}
+
+func xmlEntity(name string) string {
+	switch name {
+	case "amp", "AMP":
+		return "&"
+	case "lt", "LT":
+		return "<"
+	case "gt", "GT":
+		return ">"
+	case "quot", "QUOT":
+		return `"`
+	case "apos":
+		return "'"
+	}
+	return ""
+}
+
+func referenceAt(text string, at int, inValue bool) piece {
+	bare := piece{Span: Span{at, at + 1}, meaning: "&", correct: "&amp;", fault: BareAmpersand}
+	char, end := numberAt(text, at)
+	numeric := end > at
+	reference := piece{meaning: string(char)}
+	if !numeric {
+		for end = at + 1; end < len(text) && isAlphanumeric(text[end]); end++ {
+		}
+		if reference.meaning = xmlEntity(text[at+1 : end]); reference.meaning == "" {
+			reference.meaning, reference.fault = xml.HTMLEntity[text[at+1:end]], HTMLEntity
+		}
+		char, _ = utf8.DecodeRuneInString(reference.meaning)
+	}
+	terminated := end < len(text) && text[end] == ';'
+	switch {
+	case reference.meaning == "" && terminated && end > at+1:
+		bare.fault = UnknownEntity
+		return bare
+	// A value may be a URL, where ?a=1&copy=2 must survive. In text, only the names that browsers
+	// have always taken without a semicolon are taken so.
+	case reference.meaning == "" || !terminated && !numeric && (inValue || char > 0xFF || strings.HasPrefix(text[end:], "=")):
+		return bare
+	case terminated:
+		end++
+		reference.correct = text[at:end]
+	default:
+		reference.correct, reference.fault = text[at:end]+";", MissingSemicolon
+	}
+	if isControl(char) {
+		reference = piece{fault: ControlCharacter}
+	}
+	reference.Span = Span{at, end}
+	return reference
+}
+
+func isAlphanumeric(c byte) bool { return c-'0' <= 9 || c|0x20-'a' < 26 }
+
+// numberAt reads a numeric reference up to its last digit. If there is none, end is the offset itself.
+func numberAt(text string, at int) (char rune, end int) {
+	if !strings.HasPrefix(text[at:], "&#") {
+		return 0, at
+	}
+	start, base, digits := at+2, 10, "0123456789"
+	if start < len(text) && text[start]|0x20 == 'x' {
+		start, base, digits = start+1, 16, "0123456789abcdefABCDEF"
+	}
+	end = len(text) - len(strings.TrimLeft(text[start:], digits))
+	number, err := strconv.ParseInt(text[start:end], base, 32)
+	switch {
+	case err != nil || !utf8.ValidRune(rune(number)):
+		return 0, at
+	case number >= 0x80 && number <= 0x9F:
+		// Windows authors meant their own code page, and browsers have always obliged.
+		return charmap.Windows1252.DecodeByte(byte(number)), end
+	}
+	return rune(number), end
+}
+
+// decode reports the faults in a span of text, and gives what the text means.
+func (p *parser) decode(span Span, inValue bool) string {
+	if find(p.text[:span.End], span.Start, markupByte) == span.End {
+		return p.text[span.Start:span.End]
+	}
+	var meaning strings.Builder
+	meaning.Grow(span.End - span.Start)
+	for piece := range pieces(p.text, span, inValue) {
+		meaning.WriteString(piece.meaning)
+		switch piece.fault {
+		case 0:
+		case UnknownEntity:
+			whole := Span{piece.Start, findByte(p.text, piece.Start, ';') + 1}
+			p.report(UnknownEntity, whole, p.tree.Slice(whole))
+		case HTMLEntity:
+			char, _ := utf8.DecodeRuneInString(piece.meaning)
+			p.report(HTMLEntity, piece.Span, piece.correct, Replace(piece.Span, "&#"+strconv.Itoa(int(char))+";"))
+		default:
+			p.report(piece.fault, piece.Span, p.tree.Slice(piece.Span), Replace(piece.Span, piece.correct))
+		}
+	}
+	return meaning.String()
+}
