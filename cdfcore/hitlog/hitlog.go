@@ -86,8 +86,12 @@ func (h Hit) appendRecord(out []byte) []byte {
 }
 
 // Fingerprint is the same for every post of one log, however it was laid out or compressed. A
-// receiver that remembers it can tell a repeated post.
+// receiver that remembers it can tell a repeated post. A batch keeps its fingerprint when its
+// oldest hits are purged between two tries.
 func (l Log) Fingerprint() string {
+	if l.Batch != "" {
+		l.Hits = nil
+	}
 	sum := sha256.Sum256(l.Bytes())
 	return hex.EncodeToString(sum[:16])
 }

@@ -1,0 +1,50 @@
+// The service worker: it opens the reader with no network, and serves the copies kept on this device.
+
+import { cacheApp, dropOldApps, fromApp } from "./app.ts";
+import { fromDevice } from "./copies.ts";
+
+declare const self: ServiceWorkerGlobalScope;
+
+const scope = self.registration.scope;
+
+self.addEventListener("install", (event) => event.waitUntil(cacheApp().then(() => self.skipWaiting())));
+self.addEventListener("activate", (event) => event.waitUntil(dropOldApps().then(() => self.clients.claim())));
+
+self.addEventListener("fetch", (event) => {
+  const { request } = event;
+  // A sync asks with no-store, and must reach the instance.
+  if (request.method !== "GET" || request.cache === "no-store" || !request.url.startsWith(scope)) return;
+  const path = request.url.slice(scope.length).replace(/#.*/, "");
+  const stored = path.startsWith("copy/") ? () => fromDevice(request, path) : fromApp(path);
+  if (stored) event.respondWith(answer(event, stored));
+});
+
+/** The reader starts from the device, so a bad connection cannot stall it. Other pages start from the network. */
+async function answer(event: FetchEvent, stored: () => Promise<Response | undefined>): Promise<Response> {
+  const found = (await isForReader(event)) ? await stored() : undefined;
+  if (found) return found;
+  try {
+    return await fetch(event.request);
+  } catch {
+    return (await stored()) ?? unavailable(event.request);
+  }
+}
+
+async function isForReader({ request, clientId }: FetchEvent): Promise<boolean> {
+  const isReader = (url: string) => url.startsWith(`${scope}reader.html`);
+  if (request.mode === "navigate") return request.destination !== "document" || isReader(request.url);
+  const client = await self.clients.get(clientId);
+  return client !== undefined && (client.frameType === "nested" || isReader(client.url));
+}
+
+function unavailable(request: Request): Response {
+  if (request.mode !== "navigate") return Response.error();
+  const page =
+    '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>Not on this device</title>' +
+    '<body style="font:16px/1.5 system-ui;margin:15vh auto;max-width:30em;padding:0 1em"><main><h1>Not on this device</h1>' +
+    "<p>This page is not part of a copy kept here, and the instance cannot be reached.</p></main>";
+  return new Response(page, {
+    status: 503,
+    headers: { "Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": "sandbox" },
+  });
+}
