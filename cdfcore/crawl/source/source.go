@@ -1,0 +1,69 @@
+// Package source is the hook by which a subscription's URL becomes a Channel. The crawl fetches; a
+// [Reader] that the host passes in makes sense of the bytes, so the crawl need not know about feeds.
+package source
+
+import (
+	"errors"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore"
+)
+
+// ErrPending means that a file has been asked for and has not arrived yet.
+var ErrPending = errors.New("the file has not been fetched yet")
+
+// Reader makes a channel from the file at a subscription's URL. Its error is shown to the
+// subscriber, so it should be a sentence that names the cause.
+//
+// It runs at every update, and may run several times in one, so it must have no side effects and
+// give the same channel for the same files. Once Fetch has answered ErrPending, whatever the reader
+// returns is dropped, and it runs again when all the files that it asked for have arrived. Ask for
+// several before returning to have them fetched together.
+type Reader func(file *File, origin Origin) (*Reading, error)
+
+// Origin is what a Reader can ask the crawl for.
+type Origin interface {
+	// Fetch returns the file at an absolute URL, after redirects. Its error is ErrPending, or a
+	// sentence that says why the file cannot be had; see also Temporary.
+	Fetch(url string) (*File, error)
+	// Previous is the channel of the last successful update, or nil.
+	Previous() *cdfcore.Channel
+	// Memory is the Reading.Memory of the last successful update.
+	Memory() []byte
+	// Now is when this update began.
+	Now() time.Time
+}
+
+// File is a successful answer.
+type File struct {
+	// URL is where the file was found, after redirects.
+	URL         string
+	ContentType string
+	// Body must not be changed.
+	Body []byte
+}
+
+// Reading is what a Reader made of its files.
+type Reading struct {
+	Channel *cdfcore.Channel
+	// StandIns are keyed by a node's URL.
+	StandIns map[string]StandIn
+	// Memory is whatever else the reader wants to know at the next update.
+	Memory []byte
+}
+
+// StandIn is what to store for a node whose page cannot be had. A copy that is already stored is
+// preferred to it, and is kept even when the page has gone.
+type StandIn struct {
+	// HTML is a page in UTF-8. If it is nil there is only the stored copy to keep.
+	HTML []byte
+	// Always says that the node has no page, so none is asked for.
+	Always bool
+}
+
+// Temporary reports whether an error from Fetch may pass, as a timeout or a 503 does. A Reader
+// should then fail the update, which keeps the last copy, rather than make do without the file.
+func Temporary(err error) bool {
+	var failure interface{ Temporary() bool }
+	return errors.As(err, &failure) && failure.Temporary()
+}

@@ -1,0 +1,80 @@
+package snapshot
+
+// Reason says why a URL is not in a snapshot, or why its entry is stale.
+type Reason string
+
+// The closed set of reasons.
+const (
+	ReasonInvalidURL        Reason = "invalid-url"
+	ReasonScheme            Reason = "scheme"
+	ReasonAddress           Reason = "address"
+	ReasonHostNotAllowed    Reason = "host-not-allowed"
+	ReasonPrecache          Reason = "precache"
+	ReasonLevel             Reason = "level"
+	ReasonOffSite           Reason = "off-site"
+	ReasonNofollow          Reason = "nofollow"
+	ReasonRobots            Reason = "robots"
+	ReasonRobotsUnavailable Reason = "robots-unavailable"
+	ReasonNotFound          Reason = "not-found"
+	ReasonUnauthorized      Reason = "unauthorized"
+	ReasonHTTPError         Reason = "http-error"
+	ReasonServerError       Reason = "server-error"
+	ReasonRateLimited       Reason = "rate-limited"
+	ReasonNetwork           Reason = "network"
+	ReasonTimeout           Reason = "timeout"
+	ReasonTooLarge          Reason = "too-large"
+	ReasonRedirectLimit     Reason = "redirect-limit"
+	ReasonNestingLimit      Reason = "nesting-limit"
+	ReasonScanLimit         Reason = "scan-limit"
+	ReasonURLLimit          Reason = "url-limit"
+	ReasonSizeLimit         Reason = "size-limit"
+)
+
+// Reasons maps every reason to a sentence about the URL.
+var Reasons = map[Reason]string{
+	ReasonInvalidURL:        "It is not a valid URL, or is too long.",
+	ReasonScheme:            "Only http and https addresses are copied.",
+	ReasonAddress:           "It is on a private or local address.",
+	ReasonHostNotAllowed:    "It is a page on a host that this instance does not carry for visitors.",
+	ReasonPrecache:          `The channel lists it with PRECACHE="NO".`,
+	ReasonLevel:             "It is more links away than the channel's LEVEL reaches.",
+	ReasonOffSite:           "It is on another host than the page that the channel lists.",
+	ReasonNofollow:          "The page that links to it asks robots not to follow its links.",
+	ReasonRobots:            "The site's robots.txt forbids it.",
+	ReasonRobotsUnavailable: "The site's robots.txt could not be read, so nothing there may be fetched.",
+	ReasonNotFound:          "The site says that it does not exist.",
+	ReasonUnauthorized:      "The site wants a name and password for it.",
+	ReasonHTTPError:         "The site refused it.",
+	ReasonServerError:       "The site answered with a server error.",
+	ReasonRateLimited:       "The site asked the crawler to come back later.",
+	ReasonNetwork:           "The site could not be reached, or its answer broke off.",
+	ReasonTimeout:           "The site took too long to send it.",
+	ReasonTooLarge:          "It is larger than the limit for one file.",
+	ReasonRedirectLimit:     "It redirects too many times, or in a circle.",
+	ReasonNestingLimit:      "It is nested too deep in frames or style sheets.",
+	ReasonScanLimit:         "It is stored, but is too large to be searched for links.",
+	ReasonURLLimit:          "The channel had reached its limit of URLs.",
+	ReasonSizeLimit:         "The channel had reached its size limit.",
+}
+
+// Sentence explains the reason.
+func (r Reason) Sentence() string { return Reasons[r] }
+
+// Temporary reports whether asking again soon may succeed.
+func (r Reason) Temporary() bool {
+	switch r {
+	case ReasonRobotsUnavailable, ReasonServerError, ReasonRateLimited, ReasonNetwork, ReasonTimeout:
+		return true
+	}
+	return false
+}
+
+// Incomplete reports whether the reason leaves out something that the channel asked for and that
+// may exist: a failure or a limit, as opposed to a rule.
+func (r Reason) Incomplete() bool {
+	switch r {
+	case ReasonUnauthorized, ReasonTooLarge, ReasonNestingLimit, ReasonScanLimit, ReasonURLLimit, ReasonSizeLimit:
+		return true
+	}
+	return r.Temporary()
+}
