@@ -2,6 +2,7 @@ package links
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -93,15 +94,19 @@ func (s *scanner) promote(a attribute, edit content, name attributeName, element
 	s.collectValue(a, element, false)
 }
 
-// meta notes a declared encoding, and returns the header that the tag stands for.
+// meta notes a declared encoding or a word to robots, and returns the header that the tag stands for.
 func (s *scanner) meta() (httpEquiv string) {
 	httpEquiv = s.keyword(attributeHTTPEquiv)
+	if s.keyword(attributeKey) == "robots" {
+		rules := strings.Fields(strings.ReplaceAll(s.keyword(attributeContent), ",", " "))
+		s.noFollow = s.noFollow || slices.Contains(rules, "nofollow") || slices.Contains(rules, "none")
+	}
 	if s.xml {
 		return httpEquiv
 	}
 	s.declare(s.value(attributeCharset))
 	if httpEquiv == "content-type" {
-		s.declare([]byte(charsetParameter(string(s.value(attributeContent)))))
+		s.declare([]byte(Charset(string(s.value(attributeContent)))))
 	}
 	return httpEquiv
 }
@@ -121,8 +126,8 @@ func (s *scanner) collectValue(a attribute, element element, repeat bool) {
 		found.kind = Asset
 	case attributeData:
 		found.kind, ok = Asset, element == elementObject
-	case attributeParamValue:
-		found.kind, ok = Asset, element == elementParam && isMediaParameter(s.keyword(attributeParamName))
+	case attributeSetting:
+		found.kind, ok = Asset, element == elementParam && isMediaParameter(s.keyword(attributeKey))
 	case attributeMention:
 		found.kind = Mention
 	case attributePing:

@@ -90,6 +90,13 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestNoFollowMarksOnlyHyperlinks(t *testing.T) {
+	found := links.Find(document(typeHTML, `<a href=a><META NAME="ROBOTS" CONTENT="INDEX,NOFOLLOW"><img src=b>`))
+	if len(found) != 2 || !found[0].NoFollow || found[1].NoFollow {
+		t.Errorf("got %+v", found)
+	}
+}
+
 func TestParseRefresh(t *testing.T) {
 	for header, want := range map[string][2]string{
 		"5":                 {"5", ""},

@@ -67,12 +67,18 @@ func formatOf(contentType string) format {
 	return formatNone
 }
 
-// charsetParameter is lenient, as it also reads what authors typed into META tags.
-func charsetParameter(contentType string) string {
-	_, value, _ := strings.Cut(strings.ToLower(contentType), "charset")
-	value = strings.TrimLeft(value, `="' `)
-	if end := strings.IndexAny(value, `;,"' `); end >= 0 {
-		return value[:end]
+// Charset is the charset parameter of a Content-Type. It is lenient, as it also reads what authors
+// typed into META tags.
+func Charset(contentType string) string {
+	header := []byte(contentType)
+	for i := range header {
+		if wordAt(header, i, "charset") {
+			value := strings.TrimLeft(contentType[i+len("charset"):], `="' `)
+			if end := strings.IndexAny(value, `;,"' `); end >= 0 {
+				return value[:end]
+			}
+			return value
+		}
 	}
-	return value
+	return ""
 }

@@ -40,6 +40,8 @@ type Link struct {
 	// URL is Ref resolved, with its fragment and in any scheme. It is zero if Ref does not parse.
 	URL  weburl.URL
 	Kind Kind
+	// NoFollow marks the hyperlinks of a page whose robots META tag asks that they not be followed.
+	NoFollow bool
 }
 
 // Document is a response to scan.
@@ -68,7 +70,9 @@ func Find(doc Document) []Link {
 		}
 		before := len(seen)
 		if seen[key{ref, kind}] = struct{}{}; len(seen) > before {
-			found = append(found, w.link(ref, kind))
+			link := w.link(ref, kind)
+			link.NoFollow = page.noFollow && kind == Hyperlink
+			found = append(found, link)
 		}
 		return ref
 	}

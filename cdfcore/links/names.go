@@ -83,11 +83,11 @@ const (
 	attributeContent
 	attributeData
 	attributeHTTPEquiv
-	attributeParamName
+	attributeKey
 	attributeRel
 	attributeSrcdoc
 	attributeType
-	attributeParamValue
+	attributeSetting
 	// An element may have several of each group from here on.
 	attributeXlinkHref
 	attributeImage
@@ -136,7 +136,7 @@ func (s *scanner) attributeNamed(start, end int) attributeName {
 	case "integrity":
 		return attributeIntegrity
 	case "name":
-		return attributeParamName
+		return attributeKey
 	case "rel":
 		return attributeRel
 	case "srcdoc":
@@ -144,7 +144,7 @@ func (s *scanner) attributeNamed(start, end int) attributeName {
 	case "type":
 		return attributeType
 	case "value":
-		return attributeParamValue
+		return attributeSetting
 	}
 	if s.xml {
 		return xmlAttributeNamed(s.source[start:end], s.source[end:])

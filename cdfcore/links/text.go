@@ -36,7 +36,7 @@ func open(doc Document) *text {
 	case strings.HasPrefix(head, "\xFE\xFF"), head == "\x00<\x00?":
 		t.setCharset("utf-16be")
 	default:
-		t.setCharset(charsetParameter(doc.ContentType))
+		t.setCharset(Charset(doc.ContentType))
 	}
 	return t
 }

@@ -42,7 +42,8 @@ type page struct {
 	// base is the first BASE's address, if its end is not 0.
 	base spot
 	// doctype is set when the page opens with one.
-	doctype []byte
+	doctype  []byte
+	noFollow bool
 }
 
 // walker visits each URL under a list of spots, descending into values that hold several.
