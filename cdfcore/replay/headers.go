@@ -1,0 +1,87 @@
+package replay
+
+import (
+	"cmp"
+	"encoding/hex"
+	"hash/crc32"
+	"strconv"
+	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore/links"
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
+)
+
+// Revision rises whenever the same stored file would be shown differently, so that browsers and
+// folders drop what they made of it before.
+const Revision = 1
+
+const binaryType = "application/octet-stream"
+
+// sandbox allows neither scripts nor forms. Without allow-same-origin a page's images would bypass
+// the reader's service worker; the rest lets a clicked link do what it did live.
+const sandbox = "sandbox allow-same-origin allow-popups allow-popups-to-escape-sandbox " +
+	"allow-top-navigation-by-user-activation allow-downloads"
+
+// sourcesPolicy lets a page load its parts from that source and from nowhere else.
+func sourcesPolicy(source string) string {
+	return "default-src 'none'; script-src 'none'; form-action 'none'; base-uri 'none'" +
+		"; img-src " + source + " data:; media-src " + source + " data:; font-src " + source + " data:" +
+		"; style-src " + source + " data: 'unsafe-inline'; frame-src " + source + "; object-src " + source
+}
+
+// SafetyHeaders are to be sent with every answer under the copy's root, of whatever type or status.
+// The origin is the worker's own, as the browser sees it.
+func (c Copy) SafetyHeaders(origin string) [][2]string {
+	return [][2]string{
+		{"Content-Security-Policy", sandbox + "; " + sourcesPolicy(origin+c.Root())},
+		{"X-Content-Type-Options", "nosniff"},
+		{"Referrer-Policy", "no-referrer"},
+		{"X-Dns-Prefetch-Control", "off"},
+		{"X-Robots-Tag", "noindex, nofollow"},
+	}
+}
+
+// ContentType is what a stored file is served as. It keeps the type and charset that the file came
+// with, unless a browser would run it or take it apart into pages. The header is built anew, so that
+// the browser cannot read it otherwise than the rewriter did.
+func ContentType(file *snapshot.File) string {
+	mediaType := safeMediaType(file.ContentType)
+	if charset := links.Charset(file.ContentType); isToken(charset) {
+		return mediaType + "; charset=" + charset
+	}
+	return mediaType
+}
+
+func safeMediaType(contentType string) string {
+	mediaType := links.MediaType(contentType)
+	major, minor, _ := strings.Cut(mediaType, "/")
+	switch {
+	case !isToken(major) || !isToken(minor), major == "multipart", major == "message", minor == "wasm", minor == "webbundle":
+		return binaryType
+	case isScript(mediaType):
+		return "text/plain"
+	}
+	return mediaType
+}
+
+func isScript(mediaType string) bool {
+	return strings.Contains(mediaType, "script") && !strings.HasSuffix(mediaType, "postscript")
+}
+
+func isToken(text string) bool {
+	return text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._") == ""
+}
+
+// Rewritten reports whether a file's body has to pass through Rewrite before it is shown.
+func Rewritten(file *snapshot.File) bool { return links.Scannable(ContentType(file)) }
+
+// Download reports whether a file is better saved than opened: no sandboxed tab shows a PDF.
+func Download(file *snapshot.File) bool {
+	return links.MediaType(file.ContentType) == "application/pdf"
+}
+
+// ETag changes whenever the answer for the file's URL does.
+func ETag(file *snapshot.File) string {
+	headers := crc32.Update(Revision, crc32.IEEETable, []byte(file.ContentType+"\n"+cmp.Or(file.Redirect, file.Refresh)))
+	return `"` + hex.EncodeToString(file.SHA256[:12]) + "-" + strconv.FormatUint(uint64(headers), 16) + `"`
+}

@@ -1,0 +1,132 @@
+package replay
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore/links"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+)
+
+// With these bounds a name has at most 180 bytes, which leaves a folder room under Windows' 260.
+const (
+	maxHostLength    = 48
+	maxFoldersLength = 110
+	maxSegmentLength = 48
+)
+
+// FileName is where a URL is saved in a folder, with forward slashes.
+//
+// It is safe on every file system: short, in lower-case ASCII, never a device's name, never outside
+// the folder. Folders below the host have no dot and files always have one, so neither takes the
+// other's name. A URL that had to be changed to fit gets a hash, so no two share a name. A browser
+// goes by the extension, which is therefore chosen by the type: "" stands for a redirect.
+func FileName(rawURL, contentType string) string {
+	address, _ := weburl.Parse(rawURL)
+	host := safeHost(address.Host())
+	folder, file := path.Split(address.Path())
+
+	name := address.Scheme() + "/" + host + "/"
+	for segment := range strings.SplitSeq(strings.Trim(folder, "/"), "/") {
+		if segment = safeSegment(segment); segment != "" && len(name)+len(segment) < maxFoldersLength {
+			name += segment + "/"
+		}
+	}
+	written := path.Ext(file)
+	extension := safeExtension(strings.ToLower(written), contentType)
+	stem := safeSegment(strings.TrimSuffix(file, written))
+	if stem == "" {
+		stem = "index"
+	}
+	name += stem
+	// The name stands for the URL by itself only if the URL can be read back from it.
+	if strings.Replace(strings.Replace(name, "/", "://", 1), "+", ":", 1)+extension != rawURL {
+		hash := sha256.Sum256([]byte(rawURL))
+		name += "~" + hex.EncodeToString(hash[:7])
+	}
+	return name + extension
+}
+
+func safeHost(host string) string {
+	host = strings.Map(func(r rune) rune {
+		switch {
+		case r == ':':
+			return '+'
+		case r == '.':
+			return r
+		}
+		return safeRune(r)
+	}, host)
+	host = strings.Trim(host[:min(len(host), maxHostLength)], ".")
+	if first, _, _ := strings.Cut(host, "."); first == "" || isDevice(first) {
+		return "_" + host
+	}
+	return host
+}
+
+func safeSegment(segment string) string {
+	if decoded, err := url.PathUnescape(segment); err == nil {
+		segment = decoded
+	}
+	segment = strings.Map(safeRune, segment)
+	if isDevice(segment) {
+		return "_" + segment
+	}
+	return segment[:min(len(segment), maxSegmentLength)]
+}
+
+func safeRune(r rune) rune {
+	switch {
+	case r >= 'a' && r <= 'z', r >= '0' && r <= '9', r == '-':
+		return r
+	case r >= 'A' && r <= 'Z':
+		return r - 'A' + 'a'
+	}
+	return '_'
+}
+
+// isDevice reports the names that Windows reserves, whatever extension follows.
+func isDevice(name string) bool {
+	if len(name) == 4 && name[3] >= '0' && name[3] <= '9' {
+		return name[:3] == "com" || name[:3] == "lpt"
+	}
+	return name == "con" || name == "prn" || name == "aux" || name == "nul"
+}
+
+// markupExtensions make a browser act on a file, so only files that have been rewritten get them.
+var markupExtensions = map[string]string{
+	"text/html": ".html", "text/css": ".css", "image/svg+xml": ".svg", "application/xhtml+xml": ".xhtml",
+}
+
+// inertExtensions are those under which no content is run or taken for a page.
+var inertExtensions = strings.Fields(`.gif .jpg .jpeg .png .apng .webp .avif .bmp .ico .cur .tif .tiff .xbm
+	.woff .woff2 .ttf .otf .eot .pfr .mp3 .wav .au .aif .aiff .mid .midi .ogg .oga .opus .flac .m4a .aac .ra
+	.mp4 .m4v .webm .ogv .mov .avi .mpg .mpeg .vtt .txt .csv .json .pdf .ps .epub .swf .zip .gz .tgz .tar .bz2 .xz .7z`)
+
+func safeExtension(written, contentType string) string {
+	if contentType == "" {
+		return ".html"
+	}
+	mediaType := safeMediaType(contentType)
+	major, minor, _ := strings.Cut(mediaType, "/")
+	bySubtype := "." + strings.TrimPrefix(minor, "x-")
+	switch {
+	case mediaType == "text/html" && written == ".htm":
+		return written
+	case markupExtensions[mediaType] != "":
+		return markupExtensions[mediaType]
+	case links.Scannable(mediaType):
+		return ".xml"
+	case slices.Contains(inertExtensions, written):
+		return written
+	case slices.Contains(inertExtensions, bySubtype):
+		return bySubtype
+	case major == "text" || bySubtype == ".cdf":
+		return ".txt"
+	}
+	return ".bin"
+}
