@@ -170,7 +170,7 @@ func (r *reader) readPart(node *Node, part *syntax.Element, base weburl.URL) {
 		}
 	case "SCHEDULE":
 		if node.Schedule == nil {
-			node.Schedule = readSchedule(part)
+			node.Schedule = ReadSchedule(part)
 		}
 	case "LOG":
 		node.Log = true
@@ -209,7 +209,8 @@ func logoStyle(e *syntax.Element, draft bool) LogoStyle {
 	return LogoStyle(choiceOrWord(e, "STYLE"))
 }
 
-func readSchedule(e *syntax.Element) *schedule.Schedule {
+// ReadSchedule reads a SCHEDULE element.
+func ReadSchedule(e *syntax.Element) *schedule.Schedule {
 	latest := e.Child("LATESTTIME")
 	s := &schedule.Schedule{
 		Interval: Length(e.Child("INTERVALTIME")), Earliest: Length(e.Child("EARLIESTTIME")),

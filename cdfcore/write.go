@@ -7,6 +7,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 // WriteOptions choose among the forms that a file can take.
@@ -34,17 +35,18 @@ type writer struct {
 
 // node writes a channel or item; root is nil below the top.
 func (w *writer) node(n *Node, root *Channel, outerBase string) {
-	name := "ITEM"
+	name, base := "ITEM", outerBase
 	if root != nil || n.Kind == KindChannel || len(n.Children) > 0 {
 		name = "CHANNEL"
 	}
+	if name == "CHANNEL" && n.Base != "" {
+		base = n.Base
+	}
 	w.open(name)
 	if !w.Anchors {
-		w.attr("HREF", n.URL)
+		w.attr("HREF", shortened(n.URL, base))
 	}
-	if n.Base != outerBase && name == "CHANNEL" {
-		w.attr("BASE", n.Base)
-	}
+	w.attr("BASE", when(base != outerBase, base))
 	if root != nil {
 		w.attr("SELF", root.Self)
 	}
@@ -73,9 +75,19 @@ func (w *writer) node(n *Node, root *Channel, outerBase string) {
 		w.softwarePackage(p)
 	}
 	for _, child := range n.Children {
-		w.node(child, nil, n.Base)
+		w.node(child, nil, base)
 	}
 	w.close(name)
+}
+
+// shortened is the URL relative to its BASE, where that means the same.
+func shortened(url, base string) string {
+	if rest, ok := strings.CutPrefix(url, base); ok && base != "" && rest != "" {
+		if baseURL, err := weburl.Parse(base); err == nil && resolve(baseURL, rest) == url {
+			return rest
+		}
+	}
+	return url
 }
 
 // FormatLastMod writes a time as LASTMOD has it: in GMT, to the minute.

@@ -9,7 +9,7 @@ import (
 // Edit replaces a span of the text.
 type Edit struct {
 	Span
-	Text string
+	Text string `json:"text"`
 }
 
 // Insert is the edit that adds text at an offset.
@@ -60,6 +60,21 @@ func (t *Tree) RemoveAttr(attr *Attr) Edit {
 		return Replace(attr.Span, "")
 	}
 	return Replace(Span{trimEnd(t.Text, 0, attr.Start), attr.End}, "")
+}
+
+// Rename is the edits that give an element a new name, in both its tags.
+func (t *Tree) Rename(e *Element, name string) []Edit {
+	edits := []Edit{Replace(e.NameSpan(), name)}
+	if e.Closing == EndTag {
+		edits = append(edits, Replace(t.EndNameSpan(e), name))
+	}
+	return edits
+}
+
+// EndNameSpan is the name in the end tag of an element that has one.
+func (t *Tree) EndNameSpan(e *Element) Span {
+	start := find(t.Text, e.Inner.End, nameStartByte)
+	return Span{start, start + len(e.Name)}
 }
 
 // Remove is the edit that deletes a span, and its line if nothing else is on it.

@@ -23,6 +23,7 @@ const (
 	SelfClosedRoot
 	StrayText
 	BareAmpersand
+	BareAmpersandInValue
 	BareLessThan
 	UnknownEntity
 	MissingSemicolon

@@ -90,6 +90,9 @@ func xmlEntity(name string) string {
 
 func referenceAt(text string, at int, inValue bool) piece {
 	bare := piece{Span: Span{at, at + 1}, meaning: "&", correct: "&amp;", fault: BareAmpersand}
+	if inValue {
+		bare.fault = BareAmpersandInValue
+	}
 	char, end := numberAt(text, at)
 	numeric := end > at
 	reference := piece{meaning: string(char)}

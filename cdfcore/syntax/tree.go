@@ -9,7 +9,10 @@ import (
 )
 
 // Span is the bytes from Start up to, but not including, End.
-type Span struct{ Start, End int }
+type Span struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
 
 // Tree is a parsed file.
 type Tree struct {
