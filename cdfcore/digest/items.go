@@ -1,0 +1,147 @@
+package digest
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+)
+
+// MaxPages is how many pages of one channel are read for text that the channel lacks. The newest items come first.
+const MaxPages = 200
+
+// Pages knows the pages that a channel lists.
+type Pages interface {
+	// Locate tells where a page is stored and when it last changed. It returns zeros for what it does not know.
+	Locate(url string) (copy string, changed time.Time)
+	// Read returns the text of each page, in order. A page that cannot be had has none.
+	Read(urls []string) []Text
+}
+
+// Text is what a page says of itself.
+type Text struct {
+	Title, Summary string
+}
+
+// Items lists a channel's headlines in file order: its listed items, and the pages of subchannels
+// that hold nothing else. It also counts the items whose pages went unread because of MaxPages.
+// Pages may be nil.
+func Items(channelURL string, channel *cdfcore.Channel, pages Pages) (items []Item, unread int) {
+	list := lister{template: Item{Channel: channelURL, ChannelTitle: cmp.Or(channel.Title, channelURL)}}
+	list.addChildren(&channel.Node, "")
+	items = identify(list.items)
+	if pages != nil {
+		unread = complete(items, pages)
+	}
+	for i := range items {
+		items[i].Title = cmp.Or(items[i].Title, items[i].URL)
+	}
+	return items, unread
+}
+
+type lister struct {
+	template Item
+	items    []Item
+}
+
+func (l *lister) addChildren(parent *cdfcore.Node, section string) {
+	for _, node := range parent.Children {
+		if !node.Listed() {
+			continue
+		}
+		if slices.ContainsFunc(node.Children, (*cdfcore.Node).Listed) {
+			l.addChildren(node, subsection(section, node.Title))
+			continue
+		}
+		item := l.template
+		item.Section, item.Title, item.Summary, item.Date = section, node.Title, node.Abstract, node.LastMod
+		if item.URL = PublicURL(node.URL); item.URL != "" {
+			l.items = append(l.items, item)
+		}
+	}
+}
+
+func subsection(section, title string) string {
+	if section == "" || title == "" {
+		return section + title
+	}
+	return section + " / " + title
+}
+
+// identify gives each item its ID and drops repeats. The URL identifies an item, so that it
+// survives a new title, unless several titles share it, as on a page of notices.
+func identify(items []Item) []Item {
+	titles := make(map[string]string, len(items))
+	shared := map[string]bool{}
+	for _, item := range items {
+		if title, seen := titles[item.URL]; !seen {
+			titles[item.URL] = item.Title
+		} else if title != item.Title {
+			shared[item.URL] = true
+		}
+	}
+	seen := make(map[[8]byte]bool, len(items))
+	unique := items[:0]
+	var key []byte
+	for _, item := range items {
+		key = append(append(append(key[:0], item.Channel...), '\n'), item.URL...)
+		if shared[item.URL] {
+			key = append(append(key, '\n'), item.Title...)
+		}
+		sum := sha256.Sum256(key)
+		if id := [8]byte(sum[:]); !seen[id] {
+			seen[id] = true
+			// The letter keeps a spreadsheet from reading an ID such as 1234e5 as a number.
+			item.ID = "i" + hex.EncodeToString(id[:])
+			unique = append(unique, item)
+		}
+	}
+	return unique
+}
+
+// complete fills in from the pages what the channel does not say.
+func complete(items []Item, pages Pages) (unread int) {
+	var lacking []*Item
+	for i := range items {
+		item := &items[i]
+		var changed time.Time
+		if item.Copy, changed = pages.Locate(item.URL); item.Date.IsZero() {
+			item.Date = changed
+		}
+		if item.Title == "" || item.Summary == "" {
+			lacking = append(lacking, item)
+		}
+	}
+	slices.SortStableFunc(lacking, newestFirst)
+	urls := make([]string, min(len(lacking), MaxPages))
+	for i := range urls {
+		urls[i] = lacking[i].URL
+	}
+	for i, text := range pages.Read(urls) {
+		item := lacking[i]
+		item.Title, item.Summary = cmp.Or(item.Title, text.Title), cmp.Or(item.Summary, text.Summary)
+	}
+	return len(lacking) - len(urls)
+}
+
+// PublicURL is a channel's URL as it may be passed on to others: without a name and password, and
+// empty unless its scheme is one that CDF allows. A relative URL stays as it is.
+func PublicURL(raw string) string {
+	address, err := weburl.Parse(raw)
+	if err != nil {
+		// An "@" before the path may follow a password, and a ":" there a scheme.
+		if start, _, _ := strings.Cut(strings.TrimLeft(raw, `/\`), "/"); strings.ContainsAny(start, ":@") {
+			return ""
+		}
+		return raw
+	}
+	if !address.IsWeb() && address.Scheme() != "ftp" {
+		return ""
+	}
+	return address.WithoutUserinfo().String()
+}

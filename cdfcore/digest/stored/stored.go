@@ -1,0 +1,88 @@
+// Package stored gives a digest or an export the pages of a snapshot.
+package stored
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/digest"
+	"github.com/channelbar/channelbar/cdfcore/digest/article"
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+)
+
+// maxRedirects is as many as the crawl follows.
+const maxRedirects = 10
+
+// Pages is a digest.Pages over stored files. Check Err after using it.
+type Pages struct {
+	files    map[string]*snapshot.File
+	load     func(*snapshot.File) ([]byte, error)
+	copyLink func(weburl.URL) string
+	err      error
+}
+
+// Open takes a snapshot's files. Load gets a file's body, or its first article.MaxRead bytes, and
+// is called in the order of storage. CopyLink gives the address of a stored URL's copy.
+func Open(files []*snapshot.File, load func(*snapshot.File) ([]byte, error), copyLink func(weburl.URL) string) *Pages {
+	pages := &Pages{files: make(map[string]*snapshot.File, len(files)), load: load, copyLink: copyLink}
+	for _, file := range files {
+		pages.files[file.URL] = file
+	}
+	return pages
+}
+
+// Err is the first error met in loading a body.
+func (p *Pages) Err() error { return p.err }
+
+// find follows redirects to the file that a browser would end up showing, and its URL.
+func (p *Pages) find(url string) (*snapshot.File, weburl.URL) {
+	address, _ := weburl.Parse(url)
+	for range maxRedirects + 1 {
+		address = address.WithoutUserinfo()
+		file := p.files[address.WithoutFragment().String()]
+		if file == nil || file.Redirect == "" {
+			return file, address
+		}
+		fragment := address.Fragment()
+		if address, _ = weburl.Parse(file.Redirect); fragment != "" && address.Fragment() == "" {
+			address, _ = address.Resolve("#" + fragment)
+		}
+	}
+	return nil, address
+}
+
+// Locate implements digest.Pages.
+func (p *Pages) Locate(url string) (string, time.Time) {
+	file, address := p.find(url)
+	if file == nil {
+		return "", time.Time{}
+	}
+	return p.copyLink(address), file.FetchedAt.UTC().Truncate(time.Second)
+}
+
+// Read implements digest.Pages.
+func (p *Pages) Read(urls []string) []digest.Text {
+	type wanted struct {
+		*snapshot.File
+		index int
+	}
+	var order []wanted
+	for i, url := range urls {
+		if file, _ := p.find(url); file != nil && article.Readable(file.ContentType) {
+			order = append(order, wanted{file, i})
+		}
+	}
+	slices.SortStableFunc(order, func(a, b wanted) int { return cmp.Compare(a.Body.Key, b.Body.Key) })
+	texts := make([]digest.Text, len(urls))
+	for _, file := range order {
+		body, err := p.load(file.File)
+		if err != nil {
+			p.err = cmp.Or(p.err, err)
+			break
+		}
+		texts[file.index].Title, texts[file.index].Summary = article.Read(file.ContentType, body)
+	}
+	return texts
+}

@@ -1,0 +1,160 @@
+package feed
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"html"
+	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore/importer/plain"
+	"github.com/channelbar/channelbar/cdfcore/importer/xmlread"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+)
+
+// Atom is read with encoding/xml. gofeed drops the type that tells a text title from an HTML one,
+// and resolves links against the wrong xml:base.
+type atomFeed struct {
+	atomCommon
+	Subtitle  atomTexts   `xml:"subtitle"`
+	Tagline   atomTexts   `xml:"tagline"`
+	Icon      string      `xml:"icon"`
+	Logo      string      `xml:"logo"`
+	Period    string      `xml:"updatePeriod"`
+	Frequency string      `xml:"updateFrequency"`
+	Entries   []atomEntry `xml:"entry"`
+}
+
+type atomEntry struct {
+	atomCommon
+	Summary   atomTexts `xml:"summary"`
+	Content   atomTexts `xml:"content"`
+	Media     string    `xml:"group>description"`
+	Published string    `xml:"published"`
+	Issued    string    `xml:"issued"`
+}
+
+type atomCommon struct {
+	XMLName  xml.Name
+	Base     string     `xml:"base,attr"`
+	ID       string     `xml:"id"`
+	Title    atomTexts  `xml:"title"`
+	Links    []atomLink `xml:"link"`
+	Updated  string     `xml:"updated"`
+	Modified string     `xml:"modified"`
+}
+
+type atomLink struct {
+	Base string `xml:"base,attr"`
+	Rel  string `xml:"rel,attr"`
+	Type string `xml:"type,attr"`
+	Href string `xml:"href,attr"`
+}
+
+type atomText struct {
+	XMLName xml.Name
+	Base    string `xml:"base,attr"`
+	Type    string `xml:"type,attr"`
+	Mode    string `xml:"mode,attr"`
+	Text    string `xml:",chardata"`
+	Markup  string `xml:",innerxml"`
+}
+
+// atomTexts are the elements of one name in any namespace, such as title and media:title.
+type atomTexts []atomText
+
+// own is the one that is in the same namespace as its parent.
+func (c *atomCommon) own(texts atomTexts) atomText {
+	for _, text := range texts {
+		if text.XMLName.Space == c.XMLName.Space {
+			return text
+		}
+	}
+	return atomText{}
+}
+
+func (t atomText) isHTML() bool { return strings.Contains(t.Type, "html") }
+
+func (t atomText) html() string {
+	switch {
+	case strings.Contains(t.Type, "xhtml") && t.Mode != "escaped":
+		return strings.TrimSpace(t.Markup)
+	case t.isHTML():
+		return strings.TrimSpace(t.Text)
+	case t.Type == "" || strings.HasPrefix(t.Type, "text"):
+		return paragraphs(t.Text)
+	}
+	return ""
+}
+
+func (t atomText) line(limit int) string {
+	if t.isHTML() {
+		return plain.FromHTML(t.html(), limit)
+	}
+	return plain.Line(t.Text, limit)
+}
+
+// paragraphs is plain text as HTML.
+func paragraphs(text string) string {
+	return strings.ReplaceAll(html.EscapeString(strings.TrimSpace(text)), "\n", "<br>\n")
+}
+
+// links are the targets of that relation, web pages first.
+func (c *atomCommon) links(base weburl.URL, rel string) []string {
+	var pages, others []string
+	for _, link := range c.Links {
+		if cmp.Or(link.Rel, "alternate") != rel {
+			continue
+		}
+		if target := resolve(rebase(base, link.Base), link.Href); link.Type == "" || strings.Contains(link.Type, "html") {
+			pages = append(pages, target)
+		} else {
+			others = append(others, target)
+		}
+	}
+	return append(pages, others...)
+}
+
+// ReadAtom reads Atom 1.0 or 0.3, found at address.
+func ReadAtom(text string, address weburl.URL) (*Feed, error) {
+	var source atomFeed
+	if err := xmlread.Unmarshal(text, &source); err != nil {
+		return nil, fmt.Errorf("the Atom feed %w", err)
+	}
+	claimed := rebase(address, source.Base)
+	self := ownAddress(address, append(source.links(claimed, "self"), source.links(claimed, "alternate")...)...)
+	base := rebase(self, source.Base)
+	feed := &Feed{
+		Title:    source.own(source.Title).line(maxTitle),
+		Abstract: source.own(append(source.Subtitle, source.Tagline...)).line(plain.AbstractLength),
+		Site:     cmp.Or(source.links(base, "alternate")...),
+		Self:     self.String(),
+		Icon:     resolve(base, source.Icon),
+		Logo:     resolve(base, source.Logo),
+		Updated:  isoDate(source.Updated, source.Modified),
+	}
+	feed.follow(hints{period: source.Period, frequency: source.Frequency})
+	for i := range source.Entries {
+		feed.add(source.Entries[i].post(base))
+	}
+	return feed, nil
+}
+
+func (e *atomEntry) post(base weburl.URL) Post {
+	base = rebase(base, e.Base)
+	summary, content := e.own(e.Summary), e.own(e.Content)
+	post := Post{
+		ID:          strings.TrimSpace(e.ID),
+		URL:         cmp.Or(e.links(base, "alternate")...),
+		Title:       e.own(e.Title).line(maxTitle),
+		Abstract:    summary.line(plain.AbstractLength),
+		Date:        isoDate(e.Updated, e.Modified, e.Published, e.Issued),
+		HTML:        content.html(),
+		Base:        rebase(base, content.Base).String(),
+		Attachments: e.links(base, "enclosure"),
+	}
+	if post.HTML == "" {
+		post.HTML = cmp.Or(summary.html(), paragraphs(e.Media))
+	}
+	return post
+}

@@ -1,0 +1,239 @@
+// Package importer makes a channel of whatever it is given: a channel file, a feed, a sitemap or a
+// web page. A program that needs only one of these can use the packages below this one.
+package importer
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/crawl/source"
+	"github.com/channelbar/channelbar/cdfcore/importer/feed"
+	"github.com/channelbar/channelbar/cdfcore/importer/site"
+	"github.com/channelbar/channelbar/cdfcore/importer/xmlread"
+	"github.com/channelbar/channelbar/cdfcore/links"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+)
+
+// MaxSize is the largest feed or sitemap that is read, after decompression.
+const MaxSize = 20 << 20
+
+// ErrTooLarge is returned past MaxSize.
+var ErrTooLarge = fmt.Errorf("%w: a feed or sitemap may have at most 20 MiB, after decompression", cdfcore.ErrTooLarge)
+
+// File is the bytes to import. Its URL and ContentType may be empty.
+type File = source.File
+
+// Format is what a channel was made from.
+type Format string
+
+// The values of Format.
+const (
+	CDF      Format = "cdf"
+	RSS      Format = "rss"
+	Atom     Format = "atom"
+	JSONFeed Format = "json"
+	Sitemap  Format = "sitemap"
+	Page     Format = "page"
+	Folder   Format = "folder"
+)
+
+// Options say how far an import may go. The zero value reads the one file.
+type Options struct {
+	// Fetch gets the channel or feed that a page announces, and the parts of a sitemap index.
+	Fetch func(url string) (*File, error)
+	// PageItself makes a channel of a page's links even if the page announces a channel or feed.
+	PageItself bool
+	// Encoding overrides the one that a feed, sitemap or channel file declares.
+	Encoding string
+}
+
+// Result is an imported channel.
+type Result struct {
+	Channel *cdfcore.Channel
+	Format  Format
+	// URL is the file that the channel was made from: for a page, it may be the page's feed.
+	URL string
+	// Notes are sentences about what was followed or left out.
+	Notes []string
+
+	document *cdfcore.Document
+	feed     *feed.Feed
+}
+
+// Text is the channel as a CDF in UTF-8. A channel file is returned as its author wrote it, unless
+// it declares another encoding.
+func (r *Result) Text() ([]byte, error) {
+	if doc := r.document; doc != nil && cmp.Or(doc.Encoding.DeclaredAs, "utf-8") == "utf-8" {
+		return []byte(doc.Text), nil
+	}
+	text := cdfcore.Write(r.Channel)
+	if len(text) > cdfcore.MaxSize {
+		return nil, fmt.Errorf("%w: as a CDF it would have %.1f MiB, and the limit is %d MiB; import one part of it at a time",
+			cdfcore.ErrTooLarge, float64(len(text))/(1<<20), cdfcore.MaxSize>>20)
+	}
+	return text, nil
+}
+
+// Import makes a channel of a file, going by its content. Its errors name the cause.
+func Import(file *File, options Options) (*Result, error) {
+	result, err := options.readFile(file)
+	if page, ok := errors.AsType[*pageError](err); ok {
+		return options.readPage(page)
+	}
+	return result, err
+}
+
+// ImportFolder makes a channel of the HTML pages in a folder. The name is its title if the home
+// page has none, and publishedAt, which may be empty, is where the folder will be on the web.
+func ImportFolder(folder fs.FS, name, publishedAt string) (*Result, error) {
+	address, err := parseAddress(publishedAt)
+	if err != nil {
+		return nil, err
+	}
+	channel, notes, err := site.Folder(folder, address)
+	if err != nil {
+		return nil, err
+	}
+	channel.Title = cmp.Or(channel.Title, name)
+	return &Result{Channel: channel, Format: Folder, URL: address.String(), Notes: notes}, nil
+}
+
+func parseAddress(raw string) (weburl.URL, error) {
+	address, err := weburl.Parse(raw)
+	if raw != "" && (err != nil || !address.IsWeb()) {
+		return address, errors.New("the file's address must be a whole http or https URL, such as https://example.com/feed.xml")
+	}
+	return address.WithoutUserinfo(), nil
+}
+
+// input is a file that has been unpacked and told apart.
+type input struct {
+	address     weburl.URL
+	contentType string
+	body        []byte
+	// format is empty for a channel file, a page and anything unknown.
+	format Format
+	// text is set only along with format.
+	text string
+}
+
+func (o Options) open(file *File) (*input, error) {
+	address, err := parseAddress(file.URL)
+	if err != nil {
+		return nil, err
+	}
+	body, err := unpack(file.Body)
+	if err != nil {
+		return nil, err
+	}
+	in := &input{address: address, contentType: file.ContentType, body: body}
+	head, _, err := cdfcore.Decode(body[:min(len(body), 16<<10)], o.decoding(in))
+	if err != nil {
+		return nil, err
+	}
+	skip := 0
+	if in.format, skip = recognize(head); in.format == "" {
+		return in, nil
+	}
+	text, encoding, err := cdfcore.Decode(body, o.decoding(in))
+	if err != nil {
+		return nil, err
+	}
+	if len(encoding.Undecodable) > 0 {
+		return nil, fmt.Errorf("line %d has bytes that are not %s: the file must declare the encoding that it is saved in",
+			1+strings.Count(text[:encoding.Undecodable[0]], "\n"), encoding.Name)
+	}
+	in.text = text[skip:]
+	return in, nil
+}
+
+func (o Options) decoding(in *input) cdfcore.Options {
+	return cdfcore.Options{URL: in.address.String(), Charset: links.Charset(in.contentType), Encoding: o.Encoding}
+}
+
+func unpack(body []byte) ([]byte, error) {
+	if bytes.HasPrefix(body, []byte("\x1f\x8b")) {
+		packed, err := gzip.NewReader(bytes.NewReader(body))
+		if err == nil {
+			body, err = io.ReadAll(io.LimitReader(packed, MaxSize+1))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the gzip file is damaged or cut short: %w", err)
+		}
+	}
+	if len(body) > MaxSize {
+		return nil, ErrTooLarge
+	}
+	return body, nil
+}
+
+var roots = map[string]Format{"rss": RSS, "rdf": RSS, "feed": Atom, "urlset": Sitemap, "sitemapindex": Sitemap}
+
+// recognize tells a feed or sitemap by its first bytes, and says how many of them come before it.
+func recognize(head string) (format Format, skip int) {
+	trimmed := strings.TrimSpace(head)
+	firstLine, _, _ := strings.Cut(strings.ReplaceAll(trimmed, "\r", "\n"), "\n")
+	switch {
+	case strings.HasPrefix(trimmed, "{") && !strings.HasPrefix(trimmed, `{\rtf`):
+		return JSONFeed, 0
+	case weburl.IsWeb(firstLine) && !strings.Contains(firstLine, "<"):
+		return Sitemap, 0
+	}
+	if format := roots[xmlread.Root(head)]; format != "" {
+		return format, 0
+	}
+	// A server's warnings often come out ahead of a feed that is otherwise whole.
+	if skip := strings.Index(head, "<?xml "); skip > 0 && !strings.Contains(strings.ToLower(head[:skip]), "<html") {
+		return roots[xmlread.Root(head[skip:])], skip
+	}
+	return "", 0
+}
+
+// readFile imports anything but a page, for which its error is a *pageError.
+func (o Options) readFile(file *File) (*Result, error) {
+	in, err := o.open(file)
+	if err != nil {
+		return nil, err
+	}
+	switch in.format {
+	case RSS:
+		return readFeed(in, feed.ReadRSS)
+	case Atom:
+		return readFeed(in, feed.ReadAtom)
+	case JSONFeed:
+		return readFeed(in, feed.ReadJSON)
+	case Sitemap:
+		return o.readSitemap(in)
+	}
+	doc, err := cdfcore.Read(in.body, o.decoding(in))
+	if err != nil {
+		return nil, err
+	}
+	err = doc.Usable()
+	switch {
+	case err == nil:
+		return &Result{Channel: doc.Channel, Format: CDF, URL: in.address.String(), document: doc}, nil
+	case doc.Channel == nil && isPage(in, doc):
+		return nil, &pageError{err, in}
+	}
+	return nil, err
+}
+
+func readFeed(in *input, read func(string, weburl.URL) (*feed.Feed, error)) (*Result, error) {
+	source, err := read(in.text, in.address)
+	if err != nil {
+		return nil, err
+	}
+	if source.Title == "" && len(source.Posts) == 0 {
+		return nil, errors.New("the feed has neither a title nor any posts")
+	}
+	source.Title = cmp.Or(source.Title, in.address.Host(), source.Site, "Untitled feed")
+	return &Result{Channel: source.Channel(), Format: in.format, URL: in.address.String(), Notes: source.Notes, feed: source}, nil
+}
