@@ -111,16 +111,17 @@ type shard struct{ table, records []byte }
 
 const tableRow = 8
 
-// hashURL is 32-bit FNV-1a. It only places a record; the URL itself is always compared.
+// hashURL is 32-bit FNV-1a, with a last multiplication to stir the end of the URL into the high
+// bits, which pick the shard. It only places a record; the URL itself is always compared.
 func hashURL(url string) uint32 {
 	hash := uint32(2166136261)
 	for i := range len(url) {
 		hash = (hash ^ uint32(url[i])) * 16777619
 	}
-	return hash
+	return (hash ^ hash>>16) * 0x9E3779B1
 }
 
-func shardOf(hash uint32, shards int) int { return int(hash % uint32(shards)) }
+func shardOf(hash uint32, shards int) int { return int(uint64(hash) * uint64(shards) >> 32) }
 
 func loadShard(store Getter, key string) (shard, error) {
 	data, err := store.Get(key)

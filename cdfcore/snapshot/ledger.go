@@ -1,0 +1,132 @@
+package snapshot
+
+import (
+	"slices"
+	"strconv"
+	"time"
+)
+
+// Ledger is all that a Writer must remember across restarts. It accounts for every key that may
+// exist in the store, so that cleaning up never needs a listing.
+type Ledger struct {
+	Channel string `json:"channel"`
+	// Series sets this subscription's keys apart from those of an earlier one to the same channel.
+	Series string `json:"series"`
+	Head   Head   `json:"head"`
+	// HeadBehind says that the store's head may not be Head yet.
+	HeadBehind bool `json:"headBehind,omitempty"`
+	// Digest sums up the current snapshot, to tell whether a draft differs from it.
+	Digest string `json:"digest,omitempty"`
+
+	// Packs and Parts (shards, manifests and models) are known to be written. Packs after
+	// LastPublished are the running update's.
+	Packs         map[PackID]Value `json:"packs"`
+	Parts         []Value          `json:"parts,omitempty"`
+	LastPack      PackID           `json:"lastPack"`
+	LastPublished PackID           `json:"lastPublished"`
+	LastNumber    int              `json:"lastNumber"`
+	// Unsure are values that were handed to the host and are not known to be written.
+	Unsure  []Value   `json:"unsure,omitempty"`
+	Retired []Retired `json:"retired,omitempty"`
+	// Writes counts the running update's successful puts.
+	Writes int `json:"writes,omitempty"`
+}
+
+// Value is a numbered value in the store.
+type Value struct {
+	Number int `json:"n"`
+	Size   int `json:"size"`
+	// Digest lets a part be used again when it has not changed.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Retired is a value that only waits to be deleted.
+type Retired struct {
+	Value
+	// After is zero for as long as the store's head may name the value.
+	After time.Time `json:"after,omitzero"`
+}
+
+// NewLedger starts the accounts of a channel that has stored nothing. The seed must be random.
+func NewLedger(channelID string, seed uint64) Ledger {
+	return Ledger{
+		Channel: channelID,
+		Series:  strconv.FormatUint(seed, 36),
+		Head:    Head{Version: Version},
+		Packs:   map[PackID]Value{},
+	}
+}
+
+func (l *Ledger) prefix() string        { return l.Channel + "/" + l.Series + "-" }
+func (l *Ledger) key(number int) string { return l.prefix() + strconv.Itoa(number) }
+
+func (l *Ledger) newNumber() int {
+	l.LastNumber++
+	return l.LastNumber
+}
+
+// StoredBytes is how much the channel takes up in the store, at most.
+func (l *Ledger) StoredBytes() int {
+	total := 0
+	for _, pack := range l.Packs {
+		total += pack.Size
+	}
+	for _, value := range slices.Concat(l.Parts, l.Unsure) {
+		total += value.Size
+	}
+	for _, retired := range l.Retired {
+		total += retired.Size
+	}
+	return total
+}
+
+// Empty reports whether nothing of the channel is left in the store.
+func (l *Ledger) Empty() bool {
+	return !l.HeadBehind && l.Head.Current == nil && len(l.Packs)+len(l.Parts)+len(l.Unsure)+len(l.Retired) == 0
+}
+
+// NextCleanUp is when the next value may be deleted, or zero.
+func (l *Ledger) NextCleanUp() (next time.Time) {
+	for _, retired := range l.Retired {
+		if !retired.After.IsZero() && (next.IsZero() || retired.After.Before(next)) {
+			next = retired.After
+		}
+	}
+	return next
+}
+
+// retire gives up every value but the packs that keep accepts and the current snapshot's parts.
+func (l *Ledger) retire(keep func(PackID) bool) {
+	dead := l.Unsure
+	for id, pack := range l.Packs {
+		if !keep(id) {
+			dead = append(dead, pack)
+			delete(l.Packs, id)
+		}
+	}
+	var used []int
+	if s := l.Head.Current; s != nil {
+		used = slices.Concat(s.Shards, s.ManifestParts, []int{s.Model})
+	}
+	l.Parts = slices.DeleteFunc(l.Parts, func(part Value) bool {
+		unused := !slices.Contains(used, part.Number)
+		if unused {
+			dead = append(dead, part)
+		}
+		return unused
+	})
+	slices.SortFunc(dead, func(a, b Value) int { return a.Number - b.Number })
+	for _, value := range dead {
+		l.Retired = append(l.Retired, Retired{Value: Value{Number: value.Number, Size: value.Size}})
+	}
+	l.Unsure, l.LastPublished, l.Writes = nil, l.LastPack, 0
+}
+
+// startGrace sets the time after which the values that no head names any longer are deleted.
+func (l *Ledger) startGrace(after time.Time) {
+	for i, retired := range l.Retired {
+		if retired.After.IsZero() || retired.After.After(after) {
+			l.Retired[i].After = after
+		}
+	}
+}

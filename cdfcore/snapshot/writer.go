@@ -1,0 +1,232 @@
+package snapshot
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+)
+
+// maxOps is how many store calls are in flight at once.
+const maxOps = 4
+
+// Writer turns bodies and drafts into store calls. It makes none itself: the caller takes them from
+// Ops, saves the Ledger, has them made, and reports each to Done.
+//
+// An update calls Add for its bodies and then Stage; once Staged, it calls Commit. The head is
+// written after that, and what it supersedes is deleted a grace period later.
+type Writer struct {
+	ledger *Ledger
+	grace  time.Duration
+
+	open    *put
+	puts    []*put
+	staging *staging
+	flying  map[int]call
+	lastOp  int
+	// headVersion tells whether the head changed again while it was being written.
+	headVersion int
+}
+
+// put is a value that has to be written: a pack, or else a part.
+type put struct {
+	pack           PackID
+	value          []byte
+	held, heldSize int
+	stored         Value
+	flying         bool
+}
+
+// call is an Op in flight.
+type call struct {
+	put         *put
+	thin        *thinPack
+	retired     int
+	head        bool
+	headVersion int
+}
+
+// NewWriter continues from a ledger, which it goes on to change.
+func NewWriter(ledger *Ledger, grace time.Duration) *Writer {
+	return &Writer{ledger: ledger, grace: grace, flying: map[int]call{}}
+}
+
+// Ops returns up to room calls to start now. While paused it asks for nothing but clean-up. Held
+// bodies are exempt from both, so that the host never keeps one for long. The ledger must be
+// durable before any put is made, or a crash could leave a key that nothing accounts for.
+func (w *Writer) Ops(now time.Time, room int, paused bool) []Op {
+	var ops []Op
+	hasRoom := func() bool { return len(ops) < room && len(w.flying) < maxOps }
+	start := func(op Op, c call) {
+		w.lastOp++
+		op.ID = w.lastOp
+		w.flying[op.ID] = c
+		ops = append(ops, op)
+	}
+	w.advance()
+	for _, p := range w.puts {
+		if !p.flying && (p.held != 0 || !paused && hasRoom()) {
+			start(w.putOp(p), call{put: p})
+		}
+	}
+	if thin := w.nextThinPack(); thin != nil && !paused && hasRoom() {
+		thin.flying = true
+		start(Op{Kind: OpGet, Key: w.ledger.key(w.ledger.Packs[thin.id].Number)}, call{thin: thin})
+	}
+	if w.ledger.HeadBehind && !paused && hasRoom() && !w.isFlying(func(c call) bool { return c.head }) {
+		start(w.headOp(), call{head: true, headVersion: w.headVersion})
+	}
+	for _, retired := range w.ledger.Retired {
+		if !hasRoom() {
+			break
+		}
+		// A delete that overtook the put of its key would leave the value behind.
+		busy := func(c call) bool {
+			return c.retired == retired.Number || c.put != nil && c.put.stored.Number == retired.Number
+		}
+		if !retired.After.IsZero() && !retired.After.After(now) && !w.isFlying(busy) {
+			start(Op{Kind: OpDelete, Key: w.ledger.key(retired.Number)}, call{retired: retired.Number})
+		}
+	}
+	return ops
+}
+
+func (w *Writer) isFlying(match func(call) bool) bool {
+	for _, c := range w.flying {
+		if match(c) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *Writer) putOp(p *put) Op {
+	if p.stored.Number == 0 {
+		p.stored.Number = w.ledger.newNumber()
+	}
+	p.stored.Size, p.flying = len(p.value)+p.heldSize, true
+	if !slices.Contains(w.ledger.Unsure, p.stored) {
+		w.ledger.Unsure = append(w.ledger.Unsure, p.stored)
+	}
+	return Op{Kind: OpPut, Key: w.ledger.key(p.stored.Number), Value: p.value, Held: p.held}
+}
+
+func (w *Writer) headOp() Op {
+	op := Op{Kind: OpDelete, Key: HeadKey(w.ledger.Channel)}
+	if w.ledger.Head.Current != nil {
+		op.Kind = OpPut
+		op.Value, _ = json.Marshal(w.ledger.Head) // Plain data always encodes.
+	}
+	return op
+}
+
+// Outcome is what a finished call means for the update.
+type Outcome uint8
+
+// The outcomes.
+const (
+	// Carry says that the update can carry on.
+	Carry Outcome = iota
+	// Written is Carry after a successful write.
+	Written
+	// Stalled says that a write failed. It is asked for again, so pause first.
+	Stalled
+	// Lost is Stalled for a held body, which is gone: whatever refers to it must be fetched again.
+	Lost
+)
+
+// Done takes the answer to a call. A delete that failed is tried again at retryAt.
+func (w *Writer) Done(now time.Time, id int, value []byte, err error, retryAt time.Time) Outcome {
+	c, known := w.flying[id]
+	delete(w.flying, id)
+	switch {
+	case !known:
+	case c.put != nil:
+		return w.putDone(c.put, err)
+	case c.thin != nil:
+		w.compact(c.thin, value, err)
+	case c.head && err != nil:
+		return Stalled
+	case c.head:
+		if c.headVersion == w.headVersion {
+			w.ledger.HeadBehind = false
+			w.startGrace(now)
+		}
+		return Written
+	case err != nil:
+		for i, retired := range w.ledger.Retired {
+			if !retired.After.IsZero() && retired.After.Before(retryAt) {
+				w.ledger.Retired[i].After = retryAt
+			}
+		}
+	default:
+		w.ledger.Retired = slices.DeleteFunc(w.ledger.Retired, func(r Retired) bool { return r.Number == c.retired })
+	}
+	return Carry
+}
+
+func (w *Writer) putDone(p *put, err error) Outcome {
+	at := slices.Index(w.puts, p)
+	p.flying = false
+	switch {
+	case at < 0:
+		return Carry
+	case err != nil && p.held == 0:
+		return Stalled
+	}
+	w.puts = slices.Delete(w.puts, at, at+1)
+	if err != nil {
+		return Lost
+	}
+	w.ledger.Unsure = slices.DeleteFunc(w.ledger.Unsure, func(v Value) bool { return v == p.stored })
+	w.ledger.Writes++
+	if p.pack != 0 {
+		w.ledger.Packs[p.pack] = p.stored
+	} else {
+		w.ledger.Parts = append(w.ledger.Parts, p.stored)
+	}
+	return Written
+}
+
+// startGrace must wait until the store's head is the ledger's. A deleted channel gets no grace.
+func (w *Writer) startGrace(now time.Time) {
+	switch {
+	case w.ledger.HeadBehind:
+	case w.ledger.Head.Current == nil:
+		w.ledger.startGrace(now)
+	default:
+		w.ledger.startGrace(now.Add(w.grace))
+	}
+}
+
+// Abandon gives up everything added since the last Commit, and returns the fetches whose held
+// bodies the host can let go.
+func (w *Writer) Abandon(now time.Time) (release []int) {
+	release = w.clear()
+	published := w.ledger.LastPublished
+	w.ledger.retire(func(id PackID) bool { return id <= published })
+	w.startGrace(now)
+	return release
+}
+
+// Erase is Abandon for the snapshots too. The head is deleted first, then all the rest.
+func (w *Writer) Erase() (release []int) {
+	release = w.clear()
+	w.setHead(Head{Version: Version}, "")
+	w.ledger.retire(func(PackID) bool { return false })
+	return release
+}
+
+func (w *Writer) setHead(head Head, digest string) {
+	w.ledger.Head, w.ledger.Digest, w.ledger.HeadBehind = head, digest, true
+	w.headVersion++
+}
+
+func (w *Writer) clear() (release []int) {
+	for _, p := range w.puts {
+		if p.held != 0 && !p.flying {
+			release = append(release, p.held)
+		}
+	}
+	w.open, w.puts, w.staging = nil, nil, nil
+	return release
+}
