@@ -142,13 +142,9 @@ func (o Options) open(file *File) (*input, error) {
 	if in.format, skip = recognize(head); in.format == "" {
 		return in, nil
 	}
-	text, encoding, err := cdfcore.Decode(body, o.decoding(in))
+	text, err := xmlread.Decode(body, o.decoding(in))
 	if err != nil {
 		return nil, err
-	}
-	if len(encoding.Undecodable) > 0 {
-		return nil, fmt.Errorf("line %d has bytes that are not %s: the file must declare the encoding that it is saved in",
-			1+strings.Count(text[:encoding.Undecodable[0]], "\n"), encoding.Name)
 	}
 	in.text = text[skip:]
 	return in, nil

@@ -183,5 +183,10 @@ func Channel(pages []Entry) (*cdfcore.Channel, error) {
 	channel.Title = home.Host()
 	channel.Abstract = "The pages of " + home.Host() + ", from its sitemap."
 	channel.Schedule = pace.Every(cmp.Or(every, schedule.Day))
+	// With BASE, the file can give each URL by its path alone.
+	base := home.Origin() + "/"
+	for node := range channel.All {
+		node.Base = base
+	}
 	return channel, nil
 }

@@ -1,5 +1,4 @@
 // Package xmlread prepares the XML of feeds, sitemaps and OPML lists for encoding/xml, and words its errors.
-// Its text is already decoded, whatever encoding the declaration names.
 package xmlread
 
 import (
@@ -8,7 +7,19 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore"
 )
+
+// Decode is cdfcore.Decode for a format that has no diagnostics: bytes that do not fit are an error.
+func Decode(data []byte, options cdfcore.Options) (string, error) {
+	text, encoding, err := cdfcore.Decode(data, options)
+	if err == nil && len(encoding.Undecodable) > 0 {
+		err = fmt.Errorf("line %d has bytes that are not %s: the file must declare the encoding that it is saved in",
+			1+strings.Count(text[:encoding.Undecodable[0]], "\n"), encoding.Name)
+	}
+	return text, err
+}
 
 // Tidy drops what would stop encoding/xml and means nothing: the declaration and control characters.
 // Lines keep their numbers.

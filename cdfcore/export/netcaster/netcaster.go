@@ -1,0 +1,65 @@
+// Package netcaster writes the pair of files by which Netscape's Netcaster could follow a channel.
+// It did not understand CDF, but crawled one that was served as HTML and gave its URLs as anchors.
+package netcaster
+
+import (
+	"cmp"
+	"fmt"
+	"html"
+
+	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/digest"
+)
+
+// MediaType is what both files must be served as.
+const MediaType = "text/html; charset=utf-8"
+
+// Channel is the channel in the <A> form. It has no BASE, which Netcaster ignored, and no password.
+func Channel(channel *cdfcore.Channel) []byte {
+	crawlable := *channel
+	crawlable.Node, crawlable.Self = *withoutBase(&channel.Node), ""
+	if login := channel.Login; login != nil {
+		crawlable.Login = &cdfcore.Login{Domain: login.Domain, Method: login.Method}
+	}
+	return cdfcore.WriteOptions{Anchors: true}.Write(&crawlable)
+}
+
+// withoutBase also drops the URLs that would be scripts in a file that is read as HTML.
+func withoutBase(old *cdfcore.Node) *cdfcore.Node {
+	node := *old
+	node.Base, node.URL, node.Children, node.Logos = "", digest.PublicURL(old.URL), nil, nil
+	for _, logo := range old.Logos {
+		if logo.URL = digest.PublicURL(logo.URL); logo.URL != "" {
+			node.Logos = append(node.Logos, logo)
+		}
+	}
+	for _, child := range old.Children {
+		if child = withoutBase(child); child.URL != "" || child.Kind == cdfcore.KindChannel {
+			node.Children = append(node.Children, child)
+		}
+	}
+	return &node
+}
+
+// Page is the page that people subscribe to. It lists the channel's headlines, and holds the file
+// that Channel writes, found at layerURL, in a hidden LAYER.
+func Page(channel *cdfcore.Channel, layerURL string) []byte {
+	escape := html.EscapeString
+	title := escape(cmp.Or(channel.Title, "Untitled channel"))
+	page := fmt.Appendf(nil, `<HTML>
+<HEAD>
+<META HTTP-EQUIV="Content-Type" CONTENT="%s">
+<TITLE>%s</TITLE>
+</HEAD>
+<BODY>
+<LAYER SRC="%s" VISIBILITY=HIDDEN></LAYER>
+<H1>%[2]s</H1>
+<P>%[4]s</P>
+<UL>
+`, MediaType, title, escape(layerURL), escape(channel.Abstract))
+	items, _ := digest.Items("", channel, nil)
+	for _, item := range items {
+		page = fmt.Appendf(page, "<LI><A HREF=\"%s\">%s</A>\n", escape(item.URL), escape(item.Title))
+	}
+	return append(page, "</UL>\n</BODY>\n</HTML>\n"...)
+}

@@ -1,0 +1,80 @@
+package opml
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/importer/xmlread"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+)
+
+type outline struct {
+	Attrs    []xml.Attr `xml:",any,attr"`
+	Children []outline  `xml:",any"`
+}
+
+// attr ignores case, since programs write xmlUrl, xmlURL and xmlurl.
+func (o outline) attr(name string) string {
+	for _, attr := range o.Attrs {
+		if strings.EqualFold(attr.Name.Local, name) {
+			return strings.TrimSpace(attr.Value)
+		}
+	}
+	return ""
+}
+
+// ReadList reads the subscriptions of any feed reader's list, in order and without its folders or repeats.
+func ReadList(data []byte) ([]Subscription, error) {
+	if len(data) > cdfcore.MaxSize {
+		return nil, fmt.Errorf("%w: an OPML list may have at most %d MiB", cdfcore.ErrTooLarge, cdfcore.MaxSize>>20)
+	}
+	text, err := xmlread.Decode(data, cdfcore.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if xmlread.Root(text) != "opml" {
+		return nil, errors.New("this is not an OPML list: it does not start with an <opml> element")
+	}
+	var root outline
+	if err := xmlread.Unmarshal(text, &root); err != nil {
+		return nil, fmt.Errorf("the OPML list %w", err)
+	}
+	subscriptions := root.collect(nil, map[string]bool{})
+	if len(subscriptions) == 0 {
+		return nil, errors.New("the OPML list has no subscriptions: no outline has an http or https xmlUrl")
+	}
+	return subscriptions, nil
+}
+
+func (o outline) collect(found []Subscription, seen map[string]bool) []Subscription {
+	if address := webURL(o.attr("xmlUrl")); address != "" && !seen[address] {
+		seen[address] = true
+		minutes, _ := strconv.Atoi(o.attr("intervalMinutes"))
+		found = append(found, Subscription{
+			Title: cmp.Or(o.attr("text"), o.attr("title")), URL: address, SiteURL: webURL(o.attr("htmlUrl")),
+			Mode: o.attr("mode"), IntervalMinutes: max(minutes, 0),
+		})
+	}
+	for _, child := range o.Children {
+		found = child.collect(found, seen)
+	}
+	return found
+}
+
+// webURL also reads the feed: scheme, which older programs put before or in place of http:.
+func webURL(raw string) string {
+	if rest, ok := strings.CutPrefix(raw, "feed:"); ok {
+		if raw = rest; strings.HasPrefix(rest, "//") {
+			raw = "http:" + rest
+		}
+	}
+	if address, err := weburl.Parse(raw); err == nil && address.IsWeb() {
+		return address.String()
+	}
+	return ""
+}

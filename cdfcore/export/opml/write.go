@@ -1,0 +1,95 @@
+// Package opml writes a channel as an outline, and moves lists of subscriptions in and out.
+package opml
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/digest"
+	"github.com/channelbar/channelbar/cdfcore/export/internal/xmlwrite"
+)
+
+// MediaType is what an outline is served as.
+const MediaType = "text/x-opml; charset=utf-8"
+
+// namespace holds the attributes that only Channelbar reads.
+const namespace = "urn:x-channelbar:opml"
+
+// Subscription is one line of a subscription list.
+type Subscription struct {
+	Title string `json:"title"`
+	// URL is the channel file or feed, and SiteURL its home page.
+	URL     string `json:"url"`
+	SiteURL string `json:"siteUrl,omitempty"`
+	// Mode and IntervalMinutes are the subscriber's choices. Other programs ignore them.
+	Mode            string `json:"mode,omitempty"`
+	IntervalMinutes int    `json:"intervalMinutes,omitempty"`
+}
+
+func start(title string, outlines int) *xmlwrite.Writer {
+	w := xmlwrite.New(200 * outlines)
+	w.Open("opml", "version", "2.0", "xmlns:channelbar", namespace)
+	w.Open("head")
+	w.Text("title", title)
+	w.Close()
+	w.Open("body")
+	return w
+}
+
+func (s Subscription) attrs() []string {
+	address := digest.PublicURL(s.URL)
+	title := cmp.Or(s.Title, address, "Untitled channel")
+	kind, interval := "", ""
+	if address != "" {
+		// Feed readers take only this type, whatever the feed's format.
+		kind = "rss"
+	}
+	if s.IntervalMinutes > 0 {
+		interval = strconv.Itoa(s.IntervalMinutes)
+	}
+	return []string{"type", kind, "text", title, "title", title, "xmlUrl", address, "htmlUrl", digest.PublicURL(s.SiteURL),
+		"channelbar:mode", s.Mode, "channelbar:intervalMinutes", interval}
+}
+
+// WriteList writes a list of subscriptions. Names and passwords in URLs are left out.
+func WriteList(title string, subscriptions []Subscription) []byte {
+	w := start(title, len(subscriptions))
+	for _, subscription := range subscriptions {
+		w.Empty("outline", subscription.attrs()...)
+	}
+	return w.Finish()
+}
+
+// Write gives a channel as one subscription to feedURL, with the channel's listed tree inside it.
+func Write(channel *cdfcore.Channel, feedURL string) []byte {
+	w := start(channel.Title, len(channel.Children))
+	subscription := Subscription{Title: channel.Title, URL: feedURL, SiteURL: channel.URL}
+	w.Open("outline", append(subscription.attrs(), "description", channel.Abstract)...)
+	writeChildren(w, &channel.Node)
+	return w.Finish()
+}
+
+func writeChildren(w *xmlwrite.Writer, parent *cdfcore.Node) {
+	for _, node := range parent.Children {
+		if !node.Listed() {
+			continue
+		}
+		address, kind, created := digest.PublicURL(node.URL), "", ""
+		if address != "" {
+			kind = "link"
+		}
+		if !node.LastMod.IsZero() {
+			created = node.LastMod.UTC().Format(time.RFC1123Z)
+		}
+		attrs := []string{"text", cmp.Or(node.Title, address, "Untitled"), "type", kind, "url", address, "description", node.Abstract, "created", created}
+		if len(node.Children) == 0 {
+			w.Empty("outline", attrs...)
+			continue
+		}
+		w.Open("outline", attrs...)
+		writeChildren(w, node)
+		w.Close()
+	}
+}
