@@ -37,7 +37,8 @@ func (k Kind) String() string {
 type Link struct {
 	// Ref is the URL as written, with escapes decoded and surrounding space removed.
 	Ref string
-	// URL is Ref resolved, with its fragment and in any scheme. It is zero if Ref does not parse.
+	// URL is Ref resolved, with its fragment and in any scheme. It is zero if Ref does not parse,
+	// or if the document's URLs have already come to 2 MiB and three times its own size.
 	URL  weburl.URL
 	Kind Kind
 	// NoFollow marks the hyperlinks of a page whose robots META tag asks that they not be followed.

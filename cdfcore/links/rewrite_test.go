@@ -92,3 +92,10 @@ func FuzzRewrite(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, contentType, body string) { checkRewriting(t, document(contentType, body)) })
 }
+
+func TestALongBaseCannotMultiplyAPage(t *testing.T) {
+	page := `<base href="/` + strings.Repeat("x", 8000) + `/">` + strings.Repeat("<a href=a>", 20_000)
+	if got := links.Rewrite(document(typeHTML, page), links.Options{Map: toCopy}); len(got.Body) > 4<<20 {
+		t.Errorf("%d bytes became %d", len(page), len(got.Body))
+	}
+}

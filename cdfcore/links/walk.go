@@ -6,8 +6,15 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
-// maxInlinePages bounds srcdoc inside srcdoc, each level of which is decoded again.
-const maxInlinePages = 4
+const (
+	// maxInlinePages bounds srcdoc inside srcdoc, each level of which is decoded again.
+	maxInlinePages = 4
+	// A long base and many short links would multiply into gigabytes. So a longer BASE is ignored,
+	// and all of a document's URLs together get an allowance, and so much for each of its bytes.
+	maxBaseBytes    = 8 << 10
+	urlAllowance    = 2 << 20
+	urlBytesPerByte = 3
+)
 
 // content is what a spot holds once its quoting is undone.
 type content uint8
@@ -57,13 +64,14 @@ type walker struct {
 	// rebased is set under a BASE that points elsewhere, where even "#top" leaves the page.
 	rebased     bool
 	inlineDepth int
+	urlBytes int
 	refresh     string
 }
 
 func (w *walker) page(source []byte, p page) (out []byte, changed bool) {
 	if p.base.end > 0 {
 		ref := trimURL(w.unquote(source, p.base, w.inlineDepth > 0))
-		if base, err := w.base.Resolve(w.text.encodeQuery(string(ref))); err == nil && !isInline(string(ref)) {
+		if base, err := w.base.Resolve(w.text.encodeQuery(string(ref))); err == nil && !isInline(string(ref)) && len(ref) <= maxBaseBytes {
 			w.rebased = w.rebased || base.WithoutFragment() != w.base.WithoutFragment()
 			w.base = base
 		}
@@ -154,11 +162,12 @@ func (w *walker) url(ref string, kind Kind) (replacement string, changed bool) {
 }
 
 func (w *walker) link(ref string, kind Kind) Link {
-	url, err := w.base.Resolve(w.text.encodeQuery(ref))
-	if err != nil {
-		return Link{Ref: ref, Kind: kind}
+	link := Link{Ref: ref, Kind: kind}
+	if w.urlBytes < urlAllowance+urlBytesPerByte*len(w.text.body) {
+		link.URL, _ = w.base.Resolve(w.text.encodeQuery(ref))
+		w.urlBytes += len(link.URL.String())
 	}
-	return Link{Ref: ref, URL: url, Kind: kind}
+	return link
 }
 
 func (w *walker) refreshValue(value []byte) (out []byte, changed bool) {
