@@ -80,8 +80,8 @@ func Download(file *snapshot.File) bool {
 	return links.MediaType(file.ContentType) == "application/pdf"
 }
 
-// ETag changes whenever the answer for the file's URL does.
-func ETag(file *snapshot.File) string {
+// Version changes whenever the answer for the file's URL does, so it serves as an ETag.
+func Version(file *snapshot.File) string {
 	headers := crc32.Update(Revision, crc32.IEEETable, []byte(file.ContentType+"\n"+cmp.Or(file.Redirect, file.Refresh)))
-	return `"` + hex.EncodeToString(file.SHA256[:12]) + "-" + strconv.FormatUint(uint64(headers), 16) + `"`
+	return hex.EncodeToString(file.SHA256[:12]) + "-" + strconv.FormatUint(uint64(headers), 16)
 }
