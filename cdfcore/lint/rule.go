@@ -118,6 +118,23 @@ func Lookup(id string) *Rule {
 	return nil
 }
 
+// Traits sums a rule up, as in "error, profile xml, has a fix".
+func (r *Rule) Traits() string {
+	traits := string(r.Severity)
+	if r.Profile != "" {
+		traits += ", profile " + string(r.Profile)
+	}
+	if r.Fix != "" {
+		traits += ", has a fix"
+	}
+	return traits
+}
+
+// ShowExample makes an example fit to print. The only byte in any of them that is not UTF-8 is a windows-1252 é.
+func ShowExample(example string) string {
+	return strings.ToValidUTF8(strings.Trim(strings.TrimSuffix(example, "\n"), "\uFEFF"), "é")
+}
+
 // within makes an example file of the lines.
 func within(lines ...string) string { return root(`HREF="index.html"`, lines...) }
 

@@ -26,7 +26,7 @@ var fileRules = []*Rule{
 	notAChannel,
 	{
 		ID: "undecodable-bytes", Severity: Error, malformed: true,
-		Explanation: "A file is UTF-8 unless it says otherwise, and its encoding is never guessed. A file with bytes that do not fit is never rewritten. `check --fix --encoding NAME` adds the declaration.",
+		Explanation: "A file is UTF-8 unless it says otherwise, and its encoding is never guessed. A file with bytes that do not fit is never rewritten. `check --fix --encoding NAME` adds the declaration. Both examples are saved as windows-1252.",
 		Bad:         within("<TITLE>Caf\xE9</TITLE>"), Good: declaring("windows-1252") + within("<TITLE>Caf\xE9</TITLE>"),
 		file: func(c *checker) {
 			message := "These bytes are not valid {}, the encoding that the file was read in. Declare or name the one that it was saved in."

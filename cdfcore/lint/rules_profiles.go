@@ -69,7 +69,7 @@ var profileRules = []*Rule{
 	{
 		ID: "netcaster-base", Severity: Error, Profile: Netcaster,
 		Explanation: "Netcaster ignored BASE and resolved every URL against the file's own address, so BASE must be absent or be the file's folder.",
-		Bad:         based("https://example.com/news/"), Good: based("https://example.com/"),
+		Bad:         root(`BASE="https://example.com/news/"`, `<A HREF="a.html"></A>`), Good: root(`BASE="https://example.com/"`, `<A HREF="a.html"></A>`),
 		node: func(c *checker, node *cdfcore.Node) {
 			base := node.Source.Attr("BASE")
 			if base == nil || node.Kind != cdfcore.KindChannel {
@@ -173,15 +173,15 @@ func checkXMLDeclaration(c *checker) {
 		return
 	}
 	correct := `<?xml version="1.0"`
-	if encoding := strings.TrimSpace(declaration.Value("ENCODING")); encoding != "" {
+	if encoding := syntax.Collapse(declaration.Value("ENCODING")); encoding != "" {
 		correct += ` encoding="` + syntax.Escape(encoding) + `"`
 	}
 	if standalone := strings.ToLower(declaration.Value("STANDALONE")); standalone == "yes" || standalone == "no" {
 		correct += ` standalone="` + standalone + `"`
 	}
 	correct += "?>"
-	loosely := strings.NewReplacer("'", `"`, " =", "=", "= ", "=", " ?>", "?>")
-	if written := syntax.Collapse(c.Tree.Slice(declaration.Span)); written != correct && strings.ReplaceAll(loosely.Replace(written), "= ", "=") != correct {
+	loosely := strings.NewReplacer("'", `"`, " = ", "=", " =", "=", "= ", "=", " ?>", "?>")
+	if loosely.Replace(syntax.Collapse(c.Tree.Slice(declaration.Span))) != loosely.Replace(correct) {
 		c.report(declaration.Span, "In XML the declaration is written {}.", correct)
 		c.fix(syntax.Replace(declaration.Span, correct))
 	}

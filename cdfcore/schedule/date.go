@@ -111,6 +111,11 @@ func (d Date) UTC() time.Time {
 	return d.midnight().Add(d.Clock - time.Duration(d.Offset)*time.Minute)
 }
 
+// In is the instant in a zone, whose clock applies unless the date has an offset of its own.
+func (d Date) In(zone *time.Location) time.Time {
+	return time.Unix(Plan{zone: zone}.instantOf(d), 0).In(zone)
+}
+
 // midnight is the start of the day on a wall clock, written as if that clock showed UTC.
 func (d Date) midnight() time.Time { return time.Date(d.Year, d.Month, d.Day, 0, 0, 0, 0, time.UTC) }
 

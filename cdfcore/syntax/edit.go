@@ -97,7 +97,7 @@ func (t *Tree) InsertBefore(e *Element, markup string) Edit {
 // AddChild is the edit that makes markup the first child of an element.
 func (t *Tree) AddChild(e *Element, markup string) Edit {
 	if len(e.Children) > 0 {
-		return t.InsertBefore(e.Children[0], markup)
+		return Insert(e.Inner.Start, t.lineLead(e.Children[0].Start)+markup)
 	}
 	if e.Closing != SelfClosed {
 		return Insert(e.Inner.Start, markup)

@@ -59,7 +59,7 @@ func (p *parser) innermost() *Element {
 func (p *parser) openElement(name string) {
 	e := p.startTag(p.at+1, name)
 	for parent := p.innermost(); parent != nil && !p.takes(parent, e); parent = p.innermost() {
-		p.closeImplied(e.Start)
+		p.closeImplied()
 	}
 	if len(p.open) == 0 {
 		p.reopenRoot(e)
@@ -144,7 +144,7 @@ func (p *parser) closeNamed(name string, tag Span) {
 	for depth := len(p.open) - 1; depth >= 0; depth-- {
 		if e := p.open[depth].Element; vocabulary.SameName(e.Name, name) {
 			for len(p.open) > depth+1 {
-				p.closeImplied(tag.Start)
+				p.closeImplied()
 			}
 			p.pop()
 			e.endWith(tag)
@@ -169,21 +169,19 @@ func (p *parser) pop() *Element {
 	return last.Element
 }
 
-// closeImplied ends the innermost element, which has no end tag, before the offset.
-func (p *parser) closeImplied(before int) {
+// closeImplied ends the innermost element, which has no end tag, after its last child.
+func (p *parser) closeImplied() {
 	e := p.pop()
 	if len(e.Children) == 0 && e != p.tree.Root {
 		p.missingSlash(e)
 		return
 	}
-	e.End = trimEnd(p.text, e.Inner.Start, before)
+	if len(e.Children) > 0 {
+		e.End = e.Children[len(e.Children)-1].End
+	}
 	e.Inner.End = e.End
 	// With subchannels there is no telling which of them lacks the end tag.
-	if e.Name == "CHANNEL" && e.Child("CHANNEL") != nil {
-		p.missingEndTag(e, false)
-		return
-	}
-	p.missingEndTag(e, true)
+	p.missingEndTag(e, e.Name != "CHANNEL" || e.Child("CHANNEL") == nil)
 }
 
 func (p *parser) missingSlash(e *Element) {
@@ -272,7 +270,7 @@ func (p *parser) finish() {
 		if e := p.innermost(); e.Name != "CHANNEL" && p.open[0].Element == p.tree.Root && !isEmpty(e) {
 			p.cutShort(e.NameSpan(), e.Name)
 		}
-		p.closeImplied(len(p.text))
+		p.closeImplied()
 	}
 	p.tree.Top = p.children
 }

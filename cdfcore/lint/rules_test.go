@@ -1,0 +1,158 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/syntax"
+)
+
+var today = time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC)
+
+func read(t testing.TB, text string) *cdfcore.Document {
+	t.Helper()
+	doc, err := cdfcore.Read([]byte(text), cdfcore.Options{URL: ExampleURL})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return doc
+}
+
+func ids(diagnostics []Diagnostic) (list []string) {
+	for _, d := range diagnostics {
+		list = append(list, d.Rule)
+	}
+	return list
+}
+
+// exampleSite is the site that the live rules' explanations describe, before and after it is put right.
+func exampleSite(mended bool) *Live {
+	live := &Live{MediaType: "application/x-netcdf", Files: 2, Bytes: 9 << 20, Resources: map[string]Resource{
+		"https://example.com/gone.html": {Failure: "not found"},
+		"https://example.com/gone.gif":  {Failure: "not found", Listed: "https://example.com/old.html"},
+		"https://example.com/bar.gif":   {Image: &Image{Width: 80, Height: 32}},
+	}}
+	if mended {
+		live.MediaType, live.Files = cdfcore.MediaType, 0
+	}
+	return live
+}
+
+func TestEveryRule(t *testing.T) {
+	for _, rule := range Rules {
+		t.Run(rule.ID, func(t *testing.T) {
+			if Lookup(rule.ID) != rule || rule.Explanation == "" {
+				t.Error("a rule needs an id of its own and an explanation")
+			}
+			options := Options{Now: today, Profiles: []Profile{rule.Profile}, Live: exampleSite(true)}
+			good := Check(read(t, rule.Good), options)
+			if slices.Contains(ids(good), rule.ID) || HasError(good) {
+				t.Errorf("the good example gives %v", ids(good))
+			}
+
+			options.Live = exampleSite(false)
+			doc := read(t, rule.Bad)
+			bad := Check(doc, options)
+			i := slices.Index(ids(bad), rule.ID)
+			if i < 0 {
+				t.Fatalf("the bad example gives only %v", ids(bad))
+			}
+			if strings.Contains(bad[i].Message, "{}") || (bad[i].Fix != nil) != (rule.Fix != "") {
+				t.Fatalf("%+v", bad[i])
+			}
+			if rule.Profile != "" && slices.Contains(ids(Check(doc, Options{})), rule.ID) {
+				t.Error("it fires without its profile")
+			}
+			if bad[i].Fix == nil {
+				return
+			}
+			fixed, err := doc.Encoding.Encode(syntax.Apply(doc.Text, bad[i].Fix.Edits))
+			if err != nil || !strings.EqualFold(string(fixed), rule.Good) {
+				t.Errorf("the fix gives %q, %v; the good example is %q", fixed, err, rule.Good)
+			}
+			for _, id := range ids(Check(read(t, string(fixed)), options)) {
+				if id == rule.ID || !slices.Contains(ids(bad), id) {
+					t.Errorf("after the fix there is %s", id)
+				}
+			}
+		})
+	}
+}
+
+func TestEverySyntaxProblemHasARule(t *testing.T) {
+	for kind, rule := range newRuleTable(Profiles).problem[1:] {
+		if rule == nil {
+			t.Errorf("problem kind %d has no rule", kind+1)
+		}
+	}
+}
+
+func TestMessages(t *testing.T) {
+	for text, want := range map[string]string{
+		within(`<ITEM HREF="a" LASTMODE="1998-01-02T00:00"/>`): "2:18 LASTMODE is not a CDF attribute. Did you mean LASTMOD?",
+		within(`<ITEM HREF="a" PRECAHCE="NO"/>`):               "2:18 PRECAHCE is not a known name, so it is ignored. Did you mean PRECACHE?",
+		within(`<LOGO HREF="é" STYLE="IMAGE-WDIE"/>`):          `2:25 STYLE cannot be "IMAGE-WDIE". Did you mean IMAGE-WIDE?`,
+		inHours(6, 1, 9): "5:5 L (9 hours) - E (1 hour) = 8 hours < I (6 hours) does not hold",
+		"<CHANNEL>\r<TITLE>\r\nCaf\xE9</TITLE></CHANNEL>":            "3:4 These bytes are not valid UTF-8, and the file declares no other encoding.",
+		within("<LastMod>yesterday</LastMod>"):                       `2:12 LASTMOD is ignored, because "yesterday" is not a real date`,
+		within("\x1b[2Jboo"):                                         `2:3 The text "␛[2Jboo"`,
+		within(`<ITEM HREF=a/>`, `<ITEM HREF=b/>`, `<ITEM HREF=c/>`): "2:14 The value of HREF must be in quotes. 2 more places have the same.",
+	} {
+		var got string
+		for _, d := range Check(read(t, text), Options{}) {
+			got += fmt.Sprintf("%d:%d %s\n", d.Line, d.Column, d.Message)
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("want %q in\n%s", want, got)
+		}
+	}
+}
+
+func TestRepeatsAreFoldedAndAllFixed(t *testing.T) {
+	var items []string
+	for i := range 500 {
+		items = append(items, fmt.Sprintf(`<Item HREF=d\%d.html LEVEL="%d" LASTMOD="1997.08.19T14:19-0800"><Title>A & B</TITLE>`, i, 4+i))
+	}
+	doc := read(t, strings.ReplaceAll(within(append(items, "<!-- kept -->")...), "\n", "\r\n"))
+	places := 0
+	diagnostics := Check(doc, Options{})
+	for _, d := range diagnostics {
+		places += 1 + len(d.Repeats)
+	}
+	if len(diagnostics) > 12 || places < 6*500 {
+		t.Errorf("%d diagnostics for %d places", len(diagnostics), places)
+	}
+	fixed, _ := FixAll(doc, Options{})
+	const last = `  <Item HREF="d/499.html" LEVEL="3" LASTMOD="1997-08-19T22:19"><Title>A &amp; B</TITLE></Item>` + "\r\n  <!-- kept -->\r\n</CHANNEL>\r\n"
+	if left := ids(Check(fixed, Options{})); !strings.HasSuffix(fixed.Text, last) || !slices.Equal(left, []string{"missing-logo", "missing-title"}) {
+		t.Errorf("left %v, ending %q", left, fixed.Text[len(fixed.Text)-len(last):])
+	}
+}
+
+func TestXMLProfileMakesQuirksErrors(t *testing.T) {
+	doc := read(t, within(`<LOGO HREF="i.gif" STYLE="ICON" / >`))
+	if HasError(Check(doc, Options{})) || !HasError(Check(doc, Options{Profiles: []Profile{XML}})) {
+		t.Error("a spaced slash should be an error under xml, and only there")
+	}
+}
+
+func BenchmarkReadAndCheck(b *testing.B) {
+	var items []string
+	for i := range 2000 {
+		items = append(items, fmt.Sprintf(`<ITEM HREF="news/%d.html" LASTMOD="1998-01-02T03:04" LEVEL="1">
+    <TITLE>Notice %d</TITLE>
+    <ABSTRACT>What the harbour office has to say about berth %d.</ABSTRACT>
+    <LOGO HREF="icon.gif" STYLE="ICON"/>
+  </ITEM>`, i, i, i))
+	}
+	text := within(items...)
+	b.SetBytes(int64(len(text)))
+	b.ReportAllocs()
+	for b.Loop() {
+		Check(read(b, text), Options{Now: today})
+	}
+}
