@@ -2,6 +2,7 @@ package cdfcore
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 )
@@ -27,6 +28,8 @@ func unformattable(problem syntax.Problem) string {
 		return ""
 	case problem.Kind == syntax.JunkInTag, problem.Kind == syntax.MissingValue:
 		return "stray text inside a tag"
+	case problem.Kind == syntax.StrayText && strings.Contains(problem.Subject, "<"):
+		return "stray text that looks like a broken tag"
 	case problem.Kind == syntax.MissingEndTag:
 		return "a CHANNEL that lacks an end tag, either its own or a subchannel's"
 	case problem.Kind == syntax.StrayEndTag && problem.Subject == "CHANNEL":

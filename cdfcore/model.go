@@ -8,6 +8,9 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 )
 
+// MaxLevel is how many links deep a client follows, whatever LEVEL asks for.
+const MaxLevel = 3
+
 // Kind tells a channel or subchannel from an item.
 type Kind string
 

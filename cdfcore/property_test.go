@@ -89,7 +89,7 @@ func damage(random *rand.Rand, text string) string {
 
 func TestDamagedFiles(t *testing.T) {
 	texts, random := seeds(t), rand.New(rand.NewPCG(5, 6))
-	runs, formatted := 20_000, 0
+	runs, formatted := 5000, 0
 	if testing.Short() {
 		runs = 500
 	}

@@ -24,8 +24,11 @@ type scope struct {
 }
 
 func (s scope) enter(e *syntax.Element) scope {
+	if e.Name != "CHANNEL" {
+		return s
+	}
 	written := CleanURL(e.Value("BASE"))
-	if written == "" || e.Name != "CHANNEL" {
+	if written == "" {
 		return s
 	}
 	if resolved, err := s.url.Resolve(written); err == nil {
@@ -80,7 +83,8 @@ func isGiven(attr *syntax.Attr) bool { return attr != nil && strings.TrimSpace(a
 
 func (r *reader) node(node *Node, e *syntax.Element, outer scope) {
 	in := outer.enter(e)
-	*node = Node{Kind: KindItem, Base: in.base, Source: e, Title: label(e, "TITLE"), Abstract: label(e, "ABSTRACT")}
+	node.Kind, node.Base, node.Source = KindItem, in.base, e
+	node.Title, node.Abstract = label(e, "TITLE"), label(e, "ABSTRACT")
 	if address := addressAttr(e, r.draft); address != nil {
 		node.URL = resolve(in.url, address.Value)
 	}

@@ -21,7 +21,7 @@ type Options struct {
 
 // Check reports the file's faults, in the order in which they first occur.
 func Check(doc *cdfcore.Document, options Options) []Diagnostic {
-	c := checker{Document: doc, Options: options, findings: map[*Rule][]*finding{}, intended: map[unknownName]string{}}
+	c := checker{Document: doc, Options: options, rules: Rules, findings: make([][]*finding, len(Rules)), intended: map[unknownName]string{}}
 	c.run(rulesFor(options.Profiles))
 	return c.diagnostics()
 }
@@ -29,10 +29,13 @@ func Check(doc *cdfcore.Document, options Options) []Diagnostic {
 type checker struct {
 	*cdfcore.Document
 	Options
-	// rule is the one that is running, and last its latest finding.
-	rule     *Rule
+	// rule is the place in Rules of the one that is running. Under wasm, storing a pointer to it
+	// for every call would cost more than most rules do.
+	rule  int
+	rules []*Rule
+	// findings has a list for each rule; last is the latest one reported.
+	findings [][]*finding
 	last     *finding
-	findings map[*Rule][]*finding
 	intended map[unknownName]string
 	parsed   parsedURL
 	// schedule is the last one that the rules asked about.
@@ -40,12 +43,12 @@ type checker struct {
 	scheduleElement *syntax.Element
 }
 
-// ruleTable has the rules that apply, sorted by what they look at.
+// ruleTable has the places of the rules that apply, sorted by what they look at.
 type ruleTable struct {
-	problem             [syntax.ProblemKindCount]*Rule
-	file, node, unusual []*Rule
-	element             [][]*Rule
-	attribute           [vocabulary.TypeCount][]*Rule
+	problem             map[syntax.ProblemKind]int
+	file, node, unusual []int
+	element             [][]int
+	attribute           [vocabulary.TypeCount][]int
 }
 
 var defaultRules = newRuleTable(nil)
@@ -58,26 +61,26 @@ func rulesFor(profiles []Profile) *ruleTable {
 }
 
 func newRuleTable(profiles []Profile) *ruleTable {
-	table := &ruleTable{element: make([][]*Rule, len(vocabulary.Elements))}
-	for _, rule := range Rules {
+	table := &ruleTable{problem: map[syntax.ProblemKind]int{}, element: make([][]int, len(vocabulary.Elements))}
+	for place, rule := range Rules {
 		switch {
 		case rule.Profile != "" && !slices.Contains(profiles, rule.Profile):
 		case rule.problem != 0:
-			table.problem[rule.problem] = rule
+			table.problem[rule.problem] = place
 		case rule.file != nil:
-			table.file = append(table.file, rule)
+			table.file = append(table.file, place)
 		case rule.node != nil:
-			table.node = append(table.node, rule)
+			table.node = append(table.node, place)
 		case rule.unusual != nil:
-			table.unusual = append(table.unusual, rule)
+			table.unusual = append(table.unusual, place)
 		case rule.attribute != nil:
 			for _, valueType := range rule.types {
-				table.attribute[valueType] = append(table.attribute[valueType], rule)
+				table.attribute[valueType] = append(table.attribute[valueType], place)
 			}
 		default:
 			for i, def := range vocabulary.Elements {
 				if rule.names == nil || slices.Contains(rule.names, def.Name) {
-					table.element[i] = append(table.element[i], rule)
+					table.element[i] = append(table.element[i], place)
 				}
 			}
 		}
@@ -87,23 +90,24 @@ func newRuleTable(profiles []Profile) *ruleTable {
 
 func (c *checker) run(rules *ruleTable) {
 	if c.Channel == nil {
-		c.rule = notAChannel
-		c.rule.file(c)
+		c.rule = slices.Index(c.rules, notAChannel)
+		notAChannel.file(c)
 		return
 	}
 	for _, problem := range c.Tree.Problems {
-		if c.rule = rules.problem[problem.Kind]; c.rule != nil {
-			c.report(problem.Span, c.rule.message, problem.Subject)
+		if place, applies := rules.problem[problem.Kind]; applies {
+			c.rule = place
+			c.report(problem.Span, c.rules[c.rule].message, problem.Subject)
 			c.fix(problem.Repair...)
 		}
 	}
 	for _, c.rule = range rules.file {
-		c.rule.file(c)
+		c.rules[c.rule].file(c)
 	}
 	c.checkElement(rules, c.Tree.Root)
 	for node := range c.Channel.All {
 		for _, c.rule = range rules.node {
-			c.rule.node(c, node)
+			c.rules[c.rule].node(c, node)
 		}
 	}
 }
@@ -111,7 +115,7 @@ func (c *checker) run(rules *ruleTable) {
 func (c *checker) checkElement(rules *ruleTable, e *syntax.Element) {
 	if e.Def == nil || e.Def.Dialect != vocabulary.Final {
 		for _, c.rule = range rules.unusual {
-			c.rule.unusual(c, e, nil)
+			c.rules[c.rule].unusual(c, e, nil)
 		}
 		// What an unknown element holds is its own affair.
 		if e.Def == nil || e.Def.Dialect == vocabulary.Tolerated {
@@ -119,24 +123,24 @@ func (c *checker) checkElement(rules *ruleTable, e *syntax.Element) {
 		}
 	}
 	for _, c.rule = range rules.element[e.Def.Index] {
-		c.rule.element(c, e)
+		c.rules[c.rule].element(c, e)
 	}
 	for i := range e.Attrs {
 		attr := &e.Attrs[i]
 		if attr.Def == nil || attr.Def.Dialect != vocabulary.Final {
 			for _, c.rule = range rules.unusual {
-				c.rule.unusual(c, e, attr)
+				c.rules[c.rule].unusual(c, e, attr)
 			}
 		}
 		if attr.Def != nil {
 			for _, c.rule = range rules.attribute[attr.Def.Type] {
-				c.rule.attribute(c, e, attr)
+				c.rules[c.rule].attribute(c, e, attr)
 			}
 		}
 	}
 	if attr := textAsValue(e); attr != nil {
 		for _, c.rule = range rules.attribute[attr.Def.Type] {
-			c.rule.attribute(c, e, attr)
+			c.rules[c.rule].attribute(c, e, attr)
 		}
 	}
 	for _, child := range e.Children {

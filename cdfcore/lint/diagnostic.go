@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/channelbar/channelbar/cdfcore/internal/pile"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 )
 
@@ -45,8 +46,8 @@ func HasError(diagnostics []Diagnostic) bool {
 type finding struct {
 	format string
 	args   []string
-	places []Place
-	edits  []syntax.Edit
+	places pile.Pile[Place]
+	edits  pile.Pile[syntax.Edit]
 	// mixed is set on a rule's last finding once reports with other words have been folded into it.
 	mixed bool
 }
@@ -67,32 +68,33 @@ func (c *checker) report(span syntax.Span, format string, args ...string) {
 	switch {
 	case i >= 0:
 		c.last = findings[i]
-	case len(findings) < distinctFindings(c.rule.Severity):
+	case len(findings) < distinctFindings(c.rules[c.rule].Severity):
 		c.last = &finding{format: format, args: slices.Clone(args)}
 		c.findings[c.rule] = append(findings, c.last)
 	default:
 		c.last = findings[len(findings)-1]
 		c.last.mixed = true
 	}
-	c.last.places = append(c.last.places, Place{Span: span})
+	c.last.places.Add(Place{Span: span})
 }
 
 // fix adds the repair for what was just reported.
-func (c *checker) fix(edits ...syntax.Edit) { c.last.edits = append(c.last.edits, edits...) }
+func (c *checker) fix(edits ...syntax.Edit) { c.last.edits.Add(edits...) }
 
 func (c *checker) diagnostics() []Diagnostic {
 	diagnostics := []Diagnostic{}
-	var places []*Place
-	for rule, findings := range c.findings {
+	for place, findings := range c.findings {
+		rule := c.rules[place]
 		severity := rule.Severity
 		if rule.malformed && slices.Contains(c.Profiles, XML) {
 			severity = Error
 		}
 		for _, f := range findings {
-			slices.SortFunc(f.places, func(a, b Place) int { return a.Start - b.Start })
-			d := Diagnostic{Rule: rule.ID, Severity: severity, Message: f.message(), Place: f.places[0], Repeats: f.places[1:]}
-			if f.edits != nil {
-				d.Fix = &Fix{rule.Fix, f.edits}
+			places := f.places.Slice()
+			slices.SortFunc(places, func(a, b Place) int { return a.Start - b.Start })
+			d := Diagnostic{Rule: rule.ID, Severity: severity, Message: f.message(len(places) - 1), Place: places[0], Repeats: places[1:]}
+			if edits := f.edits.Slice(); edits != nil {
+				d.Fix = &Fix{rule.Fix, edits}
 			}
 			diagnostics = append(diagnostics, d)
 		}
@@ -103,18 +105,16 @@ func (c *checker) diagnostics() []Diagnostic {
 	locator := syntax.NewLocator(c.Text)
 	for i := range diagnostics {
 		d := &diagnostics[i]
-		places = append(places[:0], &d.Place)
+		d.Line, d.Column = locator.Position(d.Start)
 		for j := range d.Repeats {
-			places = append(places, &d.Repeats[j])
-		}
-		for _, place := range places {
-			place.Line, place.Column = locator.Position(place.Start)
+			repeat := &d.Repeats[j]
+			repeat.Line, repeat.Column = locator.Position(repeat.Start)
 		}
 	}
 	return diagnostics
 }
 
-func (f *finding) message() string {
+func (f *finding) message(more int) string {
 	var message strings.Builder
 	rest := f.format
 	for _, arg := range f.args {
@@ -123,7 +123,7 @@ func (f *finding) message() string {
 		message.WriteString(before + excerpt(arg))
 	}
 	message.WriteString(rest)
-	switch more := len(f.places) - 1; {
+	switch {
 	case more == 1:
 		message.WriteString(" One more place " + f.likeness("has") + ".")
 	case more > 1:

@@ -9,8 +9,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 )
 
-const deepestLevel = 3
-
 var logoStyles = []cdfcore.LogoStyle{cdfcore.LogoIcon, cdfcore.LogoImage, cdfcore.LogoWide}
 
 const (
@@ -81,10 +79,10 @@ var contentRules = []*Rule{
 		Explanation: "Clients follow links at most three deep.",
 		Bad:         within(`<ITEM HREF="a.html" LEVEL="9"/>`), Good: within(`<ITEM HREF="a.html" LEVEL="3"/>`),
 		node: func(c *checker, node *cdfcore.Node) {
-			if node.Level > deepestLevel {
+			if node.Level > cdfcore.MaxLevel {
 				level := node.Source.Attr("LEVEL")
 				c.report(level.Span, "LEVEL is {}, but links are followed at most 3 deep.", strconv.Itoa(node.Level))
-				c.setValue(level, strconv.Itoa(deepestLevel))
+				c.setValue(level, strconv.Itoa(cdfcore.MaxLevel))
 			}
 		},
 	},

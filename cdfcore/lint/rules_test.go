@@ -84,10 +84,8 @@ func TestEveryRule(t *testing.T) {
 }
 
 func TestEverySyntaxProblemHasARule(t *testing.T) {
-	for kind, rule := range newRuleTable(Profiles).problem[1:] {
-		if rule == nil {
-			t.Errorf("problem kind %d has no rule", kind+1)
-		}
+	if covered := len(newRuleTable(Profiles).problem); covered != int(syntax.ProblemKindCount)-1 {
+		t.Errorf("%d of %d kinds have a rule", covered, syntax.ProblemKindCount-1)
 	}
 }
 

@@ -116,24 +116,32 @@ var urlRules = []*Rule{
 
 // parsedURL is the last URL that the rules asked about, so that they parse it once between them.
 type parsedURL struct {
-	attr  *syntax.Attr
+	// at is the attribute's offset, which is never 0.
+	at    int
+	whole bool
 	url   weburl.URL
-	valid bool
 }
 
 // absolute parses a URL attribute. The URL is zero for a reference within the site, which is always valid.
 func (c *checker) absolute(attr *syntax.Attr) (url weburl.URL, valid bool) {
-	if c.parsed.attr != attr {
-		c.parsed = parsedURL{attr: attr, valid: true}
-		if written := cdfcore.CleanURL(attr.Value); leavesBase(written) {
-			if strings.HasPrefix(written, "//") {
-				written = "https:" + written
-			}
-			parsed, err := weburl.Parse(written)
-			c.parsed.url, c.parsed.valid = parsed, err == nil
-		}
+	if c.parsed.at != attr.Start {
+		c.parsed.parse(attr)
 	}
-	return c.parsed.url, c.parsed.valid
+	if !c.parsed.whole {
+		return weburl.URL{}, true
+	}
+	return c.parsed.url, !c.parsed.url.IsZero()
+}
+
+func (p *parsedURL) parse(attr *syntax.Attr) {
+	written := cdfcore.CleanURL(attr.Value)
+	if p.at, p.whole = attr.Start, leavesBase(written); !p.whole {
+		return
+	}
+	if strings.HasPrefix(written, "//") {
+		written = "https:" + written
+	}
+	p.url, _ = weburl.Parse(written)
 }
 
 // leavesBase reports whether a reference has a scheme or a host of its own.

@@ -94,18 +94,6 @@ func withoutControls(text string) string {
 	}, text)
 }
 
-// Collapse trims white space and turns each run of it into one space.
-func Collapse(text string) string {
-	start := skip(text, 0, spaceByte)
-	text = text[start:trimEnd(text, start, len(text))]
-	for i := range len(text) {
-		if c := text[i]; c <= ' ' && isSpace(c) && (c != ' ' || text[i+1] == ' ') {
-			return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' && isSpace(byte(r)) }), " ")
-		}
-	}
-	return text
-}
-
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // UnifyLineEnds turns every kind of line ending into "\n".

@@ -117,12 +117,18 @@ func (f *formatter) element(e *Element, depth int) {
 		f.block(e.Children, e.Inner.End, depth+1)
 		f.newLine(depth)
 		f.write("</", name, ">")
-	} else if text != "" || e.Name == "A" { // HTML readers do not know <A/>
+	} else if text != "" || f.needsEndTag(e) {
 		f.write(">", text, "</", name, ">")
 	} else {
 		f.write("/>")
 	}
 	f.done = e.End
+}
+
+// needsEndTag picks out A, since HTML readers do not know <A/>, and a root that would otherwise
+// take in the elements after it.
+func (f *formatter) needsEndTag(e *Element) bool {
+	return e.Name == "A" || e == f.Root && len(f.Top) > 1
 }
 
 // innerText is the content of an element that fits on its line, because it holds nothing but text.
@@ -163,7 +169,7 @@ func (f *formatter) attribute(attr *Attr) {
 // content is a span of text with its faults mended and, unless kept, its white space collapsed.
 func (f *formatter) content(span Span, inValue, keepSpace bool) string {
 	text := f.Slice(span)
-	if find(text, 0, markupByte) < len(text) {
+	if findMarkup(text, 0) < len(text) {
 		var mended strings.Builder
 		for piece := range pieces(f.Text, span, inValue) {
 			mended.WriteString(piece.correct)

@@ -3,6 +3,7 @@ package syntax
 import (
 	"strings"
 
+	"github.com/channelbar/channelbar/cdfcore/internal/pile"
 	"github.com/channelbar/channelbar/cdfcore/vocabulary"
 )
 
@@ -14,7 +15,7 @@ type parser struct {
 	open []openElement
 	// children holds the children of all open elements, the innermost one's last.
 	children []*Element
-	tagAttrs []Attr
+	problems pile.Pile[Problem]
 	// ended has the offsets of the start tags that have an end tag. Only a faulty file needs it.
 	ended   map[int]bool
 	stopped bool
@@ -22,6 +23,7 @@ type parser struct {
 	elements slab[Element]
 	attrs    slab[Attr]
 	lists    slab[*Element]
+	edits    slab[Edit]
 }
 
 type openElement struct {
@@ -120,12 +122,27 @@ func pairTags(text string) map[int]bool {
 		case isEnd && len(starts) > 0:
 			ended[starts[len(starts)-1]] = true
 			waiting[name] = starts[:len(starts)-1]
-		case !isEnd && !strings.Contains(text[at:next], "/>"):
+		case !isEnd && !closesItself(text[at:next]):
 			waiting[name] = append(starts, at)
 		}
 		at = next
 	}
 	return ended
+}
+
+// closesItself reports whether the tag that starts the text ends in "/>".
+func closesItself(text string) bool {
+	for at := 0; at < len(text); at++ {
+		switch c := text[at]; c {
+		case '"', '\'':
+			if closer := findByte(text, at+1, c); closer < len(text) {
+				at = closer
+			}
+		case '>':
+			return text[trimEnd(text, 0, at)-1] == '/'
+		}
+	}
+	return false
 }
 
 // reopenRoot handles <CHANNEL .../> followed by what can only be its children.
@@ -140,16 +157,22 @@ func (p *parser) reopenRoot(next *Element) {
 	p.open = append(p.open, openElement{root, len(p.children)})
 }
 
+// openDepth is the place of the innermost open element of that name, or -1.
+func (p *parser) openDepth(name string) int {
+	depth := len(p.open) - 1
+	for depth >= 0 && !vocabulary.SameName(p.open[depth].Name, name) {
+		depth--
+	}
+	return depth
+}
+
 func (p *parser) closeNamed(name string, tag Span) {
-	for depth := len(p.open) - 1; depth >= 0; depth-- {
-		if e := p.open[depth].Element; vocabulary.SameName(e.Name, name) {
-			for len(p.open) > depth+1 {
-				p.closeImplied()
-			}
-			p.pop()
-			e.endWith(tag)
-			return
+	if depth := p.openDepth(name); depth >= 0 {
+		for len(p.open) > depth+1 {
+			p.closeImplied()
 		}
+		p.pop().endWith(tag)
+		return
 	}
 	p.tree.Trivia = append(p.tree.Trivia, Trivia{tag, LooseEndTag})
 	// A spare </CHANNEL> may mean that a start tag is missing, so removing it would be a guess.
@@ -219,6 +242,9 @@ func (p *parser) textContent(e *Element) {
 		if vocabulary.SameName(name, e.Name) || name != "" && !vocabulary.SameName(name, "A") && vocabulary.Lookup(name) != nil {
 			break
 		}
+		if isEnd && p.openDepth(name) >= 0 {
+			break
+		}
 		// The draft's <Title VALUE="..."> has no text, so nothing after it can be part of any.
 		if name != "" && e.Attr("VALUE") != nil {
 			break
@@ -272,5 +298,5 @@ func (p *parser) finish() {
 		}
 		p.closeImplied()
 	}
-	p.tree.Top = p.children
+	p.tree.Top, p.tree.Problems = p.children, p.problems.Slice()
 }

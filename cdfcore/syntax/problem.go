@@ -47,5 +47,5 @@ type Problem struct {
 }
 
 func (p *parser) report(kind ProblemKind, span Span, subject string, repair ...Edit) {
-	p.tree.Problems = append(p.tree.Problems, Problem{span, kind, subject, repair})
+	p.problems.Add(Problem{span, kind, subject, p.edits.copyOf(repair)})
 }

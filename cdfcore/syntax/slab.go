@@ -1,28 +1,43 @@
 package syntax
 
-// slab hands out values from shared blocks, so that a file costs few allocations.
+// slab hands out values from shared blocks, so that a file costs few allocations. It counts in
+// integers because, under wasm, storing a pointer costs several times as much.
 type slab[T any] struct {
-	free      []T
-	blockSize int
+	block []T
+	// The values from start to end have been added since the last cut.
+	start, end int
 }
 
-func (s *slab[T]) take(count int) []T {
-	if len(s.free) < count {
-		s.blockSize = min(2*s.blockSize+16, 256)
-		s.free = make([]T, max(count, s.blockSize))
+// add gives a zero value to fill in. It may move those that were added since the last cut.
+func (s *slab[T]) add() *T {
+	if s.end == len(s.block) {
+		pending := s.block[s.start:s.end]
+		s.block = make([]T, 2*len(pending)+min(2*len(s.block)+8, 512))
+		s.start, s.end = 0, copy(s.block, pending)
 	}
-	taken := s.free[:count:count]
-	s.free = s.free[count:]
-	return taken
+	s.end++
+	return &s.block[s.end-1]
 }
 
-func (s *slab[T]) next() *T { return &s.take(1)[0] }
-
-func (s *slab[T]) copyOf(values []T) []T {
-	if len(values) == 0 {
+// cut is the values added since the last cut, or nil.
+func (s *slab[T]) cut() []T {
+	if s.start == s.end {
 		return nil
 	}
-	taken := s.take(len(values))
-	copy(taken, values)
-	return taken
+	values := s.block[s.start:s.end:s.end]
+	s.start = s.end
+	return values
+}
+
+func (s *slab[T]) one() *T {
+	value := s.add()
+	s.start = s.end
+	return value
+}
+
+func (s *slab[T]) copyOf(values []T) []T {
+	for _, value := range values {
+		*s.add() = value
+	}
+	return s.cut()
 }

@@ -8,7 +8,7 @@ import (
 
 // startTag reads the tag whose name is at the offset. It leaves the element open unless the tag closes it.
 func (p *parser) startTag(at int, name string) *Element {
-	e := p.elements.next()
+	e := p.elements.one()
 	e.Start = at - 1
 	if e.Def = vocabulary.Lookup(name); e.Def != nil {
 		e.Name = e.Def.Name
@@ -16,10 +16,9 @@ func (p *parser) startTag(at int, name string) *Element {
 		e.Name = strings.ToUpper(name)
 	}
 	p.at = at + len(name)
-	p.tagAttrs = p.tagAttrs[:0]
 	for p.tagPart(e) {
 	}
-	e.Attrs = p.attrs.copyOf(p.tagAttrs)
+	e.Attrs = p.attrs.cut()
 	e.Inner, e.End = Span{p.at, p.at}, p.at
 	return e
 }
@@ -71,7 +70,8 @@ func (p *parser) tagPart(e *Element) bool {
 func (p *parser) attribute(e *Element, at int) {
 	text := p.text
 	name := nameAt(text, at)
-	attr := Attr{Def: e.Def.Attribute(name)}
+	attr := p.attrs.add()
+	attr.Def = e.Def.Attribute(name)
 	if attr.Def != nil && attr.Def != &vocabulary.Space {
 		attr.Name = attr.Def.Name
 	} else {
@@ -86,7 +86,6 @@ func (p *parser) attribute(e *Element, at int) {
 		p.report(MissingValue, Span{at, p.at}, attr.Name)
 	}
 	attr.End = p.at
-	p.tagAttrs = append(p.tagAttrs, attr)
 }
 
 func (p *parser) value(e *Element, name string, at int) Span {

@@ -53,7 +53,7 @@ func pieceAt(text string, at int, inValue bool) piece {
 	case classes[c]&controlByte != 0:
 		return piece{Span: Span{at, skip(text, at, controlByte)}, fault: ControlCharacter}
 	}
-	end := find(text, at, markupByte)
+	end := findMarkup(text, at)
 	return piece{Span: Span{at, end}, meaning: text[at:end], correct: text[at:end]}
 }
 
@@ -95,8 +95,10 @@ func referenceAt(text string, at int, inValue bool) piece {
 	}
 	char, end := numberAt(text, at)
 	numeric := end > at
-	reference := piece{meaning: string(char)}
-	if !numeric {
+	var reference piece
+	if numeric {
+		reference.meaning = string(char)
+	} else {
 		for end = at + 1; end < len(text) && isAlphanumeric(text[end]); end++ {
 		}
 		if reference.meaning = xmlEntity(text[at+1 : end]); reference.meaning == "" {
@@ -133,11 +135,13 @@ func numberAt(text string, at int) (char rune, end int) {
 	if !strings.HasPrefix(text[at:], "&#") {
 		return 0, at
 	}
-	start, base, digits := at+2, 10, "0123456789"
+	start, base := at+2, 10
 	if start < len(text) && text[start]|0x20 == 'x' {
-		start, base, digits = start+1, 16, "0123456789abcdefABCDEF"
+		start, base = start+1, 16
 	}
-	end = len(text) - len(strings.TrimLeft(text[start:], digits))
+	for end = start; end < len(text) && (text[end]-'0' <= 9 || base == 16 && text[end]|0x20-'a' < 6); {
+		end++
+	}
 	number, err := strconv.ParseInt(text[start:end], base, 32)
 	switch {
 	case err != nil || !utf8.ValidRune(rune(number)):
@@ -151,7 +155,7 @@ func numberAt(text string, at int) (char rune, end int) {
 
 // decode reports the faults in a span of text, and gives what the text means.
 func (p *parser) decode(span Span, inValue bool) string {
-	if find(p.text[:span.End], span.Start, markupByte) == span.End {
+	if findMarkup(p.text[:span.End], span.Start) == span.End {
 		return p.text[span.Start:span.End]
 	}
 	var meaning strings.Builder

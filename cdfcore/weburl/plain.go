@@ -40,8 +40,8 @@ func (u URL) resolvePlain(ref string) (URL, bool) {
 	}
 	folder := strings.LastIndexByte(u.href[:u.query], '/')
 	ref = strings.TrimPrefix(ref, "./")
-	for strings.HasPrefix(ref, "../") && folder > int(u.path) {
-		folder = strings.LastIndexByte(u.href[:folder], '/')
+	for strings.HasPrefix(ref, "../") {
+		folder = max(int(u.path), strings.LastIndexByte(u.href[:folder], '/'))
 		ref = ref[len("../"):]
 	}
 	if mayBeDotSegment(ref) || strings.IndexByte(ref[:indexOrEnd(ref, '/')], ':') >= 0 {
@@ -69,7 +69,10 @@ func (u URL) withHref(href string) URL {
 func (u URL) plainAbsolute(href string) (URL, bool) {
 	host := strings.IndexByte(href, ':') + len("://")
 	path := host + indexOrEnd(href[host:], '/')
-	if path == len(href) || !isPlainTail(href[path:]) {
+	if path == len(href) {
+		href += "/"
+	}
+	if !isPlainTail(href[path:]) {
 		return URL{}, false
 	}
 	onBaseHost := int(u.host) == host && href[:path] == u.href[:u.path]

@@ -56,7 +56,7 @@ func (c *scheduleCommand) Run(ctx context.Context, out *bufio.Writer) error {
 	}
 	fmt.Fprintln(out, file.Channel.Schedule.Sentence()+".")
 	printWindows(out, windows)
-	if _, stops := plan.Last(); stops && len(windows) == 0 && c.Count > 0 {
+	if len(windows) == 0 && c.Count > 0 {
 		fmt.Fprintln(out, "The schedule has run out. Use --from with an earlier date to see its windows.")
 	}
 	return nil

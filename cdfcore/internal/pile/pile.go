@@ -1,0 +1,28 @@
+// Package pile collects values without the repeated copying of append, whose waste grows with the count.
+package pile
+
+import "slices"
+
+const blockSize = 256
+
+// Pile is a list that only grows. The zero value is empty.
+type Pile[T any] struct {
+	full [][]T
+	last []T
+}
+
+// Add puts values at the end.
+func (p *Pile[T]) Add(values ...T) {
+	if len(p.last) >= blockSize && len(p.last)+len(values) > cap(p.last) {
+		p.full, p.last = append(p.full, p.last), make([]T, 0, blockSize)
+	}
+	p.last = append(p.last, values...)
+}
+
+// Slice is all the values, in order. It is nil if there are none.
+func (p *Pile[T]) Slice() []T {
+	if p.full == nil {
+		return p.last
+	}
+	return slices.Concat(append(p.full, p.last)...)
+}
