@@ -1,0 +1,111 @@
+//go:build js && wasm
+
+package cloudflare
+
+import (
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall/js"
+
+	"github.com/channelbar/channelbar/worker/host"
+)
+
+// streamBytes is the size past which an answer is streamed, and the size of each piece.
+const streamBytes = 256 << 10
+
+// responseWriter leaves the status and headers to syumai/workers, and hands the body to the task.
+type responseWriter struct {
+	http.ResponseWriter
+	task *task
+	// buffer is what Write has collected, and unsent counts what the task holds.
+	buffer    []byte
+	unsent    int
+	headOnly  bool
+	streaming bool
+	err       error
+}
+
+func (w *responseWriter) Write(data []byte) (int, error) {
+	if len(data) >= streamBytes {
+		return len(data), w.WriteBlob(host.Bytes(data))
+	}
+	if len(w.buffer) >= streamBytes {
+		w.handOver()
+	}
+	w.makeRoom()
+	if w.err != nil {
+		return 0, w.err
+	}
+	w.buffer = append(w.buffer, data...)
+	return len(data), nil
+}
+
+func (w *responseWriter) WriteBlob(blob host.Blob) error {
+	w.handOver()
+	w.makeRoom()
+	w.add(blob)
+	return w.err
+}
+
+func (w *responseWriter) handOver() {
+	w.add(host.Bytes(w.buffer))
+	w.buffer = w.buffer[:0]
+}
+
+func (w *responseWriter) add(blob host.Blob) {
+	if blob.Len() == 0 || w.headOnly || w.err != nil {
+		return
+	}
+	w.task.gather(blob)
+	w.task.js.Call("write")
+	w.unsent += blob.Len()
+}
+
+// makeRoom waits for the client once enough is unsent. It comes before a write and not after, so that an answer
+// of one piece is never streamed, whatever its size.
+func (w *responseWriter) makeRoom() {
+	if w.unsent < streamBytes || w.err != nil {
+		return
+	}
+	if !w.streaming {
+		length, err := strconv.Atoi(w.Header().Get("Content-Length"))
+		if err != nil {
+			length = -1
+		}
+		w.task.js.Call("startStream", length)
+		w.sendHead()
+		w.streaming = true
+	}
+	w.flush()
+}
+
+func (w *responseWriter) flush() {
+	_, w.err = w.task.await("flush")
+	w.unsent = 0
+}
+
+func (w *responseWriter) end() error {
+	w.handOver()
+	if w.streaming && w.err == nil {
+		w.flush()
+	}
+	return w.err
+}
+
+func (w *responseWriter) sendHead() {
+	if w.streaming {
+		return
+	}
+	// JavaScript would throw at these, in a goroutine of the library's where nothing recovers.
+	for name, values := range w.Header() {
+		w.Header()[name] = slices.DeleteFunc(values, func(value string) bool { return strings.ContainsAny(value, "\x00\r\n") })
+	}
+	library := w.ResponseWriter.(interface {
+		WriteRawJSBody(js.Value)
+		Ready()
+	})
+	library.WriteRawJSBody(js.Null())
+	library.Ready()
+}

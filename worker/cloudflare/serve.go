@@ -1,0 +1,92 @@
+//go:build js && wasm
+
+// Package cloudflare is the host on workerd: syumai/workers for requests and answers, and worker/entry/task.ts for
+// the rest. The library's own adapters for fetch and KV are not used, because they pass every body through wasm
+// and, in an instance that is kept, leak with every call.
+package cloudflare
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"syscall/js"
+
+	"github.com/syumai/workers"
+
+	"github.com/channelbar/channelbar/worker/host"
+)
+
+var (
+	binding = js.Global().Get("context").Get("binding")
+	tasks   = map[int]*task{}
+)
+
+// Serve never returns. It calls configure for the handler before the first request, and whenever the worker's
+// variables change.
+func Serve(configure func(variables map[string]string) host.Handler) {
+	var handler host.Handler
+	export("configure", func(args []js.Value) { handler = configure(readVariables(args[0].String())) })
+	export("resume", func(args []js.Value) { tasks[args[0].Int()].resumed <- outcome{value: args[1], err: args[2]} })
+	export("abandon", func(args []js.Value) {
+		if t := tasks[args[0].Int()]; t != nil {
+			close(t.resumed)
+		}
+	})
+	workers.ServeNonBlock(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { serve(handler, w, r) }))
+	workers.Ready()
+	select {}
+}
+
+func export(name string, function func(args []js.Value)) {
+	binding.Set(name, js.FuncOf(func(_ js.Value, args []js.Value) any {
+		function(args)
+		return nil
+	}))
+}
+
+// readVariables takes [name, value] pairs. wrangler.toml may give a value as a number or a boolean.
+func readVariables(text string) map[string]string {
+	var pairs [][2]any
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if err := decoder.Decode(&pairs); err != nil {
+		panic(err)
+	}
+	variables := map[string]string{}
+	for _, pair := range pairs {
+		variables[fmt.Sprint(pair[0])] = fmt.Sprint(pair[1])
+	}
+	return variables
+}
+
+func serve(handler host.Handler, w http.ResponseWriter, r *http.Request) {
+	t := newTask(binding.Get("task"))
+	tasks[t.id] = t
+	answer := &responseWriter{ResponseWriter: w, task: t, headOnly: r.Method == http.MethodHead}
+	failed := true
+	defer func() {
+		if cause := recover(); cause != nil && cause != http.ErrAbortHandler { //nolint:errorlint // a panic's value is not wrapped
+			js.Global().Get("console").Call("error", fmt.Sprint(cause))
+		}
+		if failed && !answer.streaming {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+		answer.sendHead()
+		delete(tasks, t.id)
+		t.js.Call("finish", failed)
+	}()
+
+	// The library splits every header at its commas.
+	for name, values := range r.Header {
+		r.Header[name] = []string{strings.Join(values, ",")}
+	}
+	r.Host, r.Body = r.URL.Host, http.NoBody
+	// The entry escaped the path once more, so Path holds it as it was sent.
+	r.RequestURI = r.URL.Path
+	if r.URL.RawQuery != "" || r.URL.ForceQuery {
+		r.RequestURI += "?" + r.URL.RawQuery
+	}
+	handler(answer, r, t)
+	failed = answer.end() != nil
+}

@@ -1,0 +1,58 @@
+import { Share } from "./budget.ts";
+import { readBody } from "./bytes.ts";
+import { messageOf, type Outcome } from "./jobs.ts";
+import { downloads } from "./memory.ts";
+
+/** An unwanted body this small is read all the same, which keeps its connection open for the next request. */
+const WORTH_DRAINING = 16 << 10;
+
+/** Makes one GET, and follows no redirect. */
+export async function download(
+  url: string,
+  headers: [string, string][],
+  limit: number,
+  timeoutMs: number,
+  controller: AbortController,
+): Promise<Outcome> {
+  const share = new Share();
+  const result = { status: 0, headers: "", failure: "" };
+  let deadline = Date.now() + timeoutMs;
+  let timer = setTimeout(() => controller.abort(), timeoutMs);
+  // Waiting for memory is not the origin's slowness, so the clock stops meanwhile.
+  const pauseFor = async (waiting: Promise<void>) => {
+    const left = deadline - Date.now();
+    clearTimeout(timer);
+    await waiting;
+    deadline = Date.now() + left;
+    timer = setTimeout(() => controller.abort(), left);
+  };
+  try {
+    const response = await fetch(url, { headers, redirect: "manual", cache: "no-store", signal: controller.signal });
+    result.status = response.status;
+    for (const [name, value] of response.headers) result.headers += `${name}: ${value}\n`;
+    if (!response.ok) {
+      await discard(response, controller);
+      return result;
+    }
+    const body = await readBody(response, limit, (bytes) => {
+      const waiting = downloads.take(share, bytes);
+      return waiting && pauseFor(waiting);
+    });
+    if (body) return { ...result, body, share, sha256: new Uint8Array(await body.sha256()) };
+    result.failure = "too-large";
+    controller.abort();
+  } catch (error) {
+    result.failure = controller.signal.aborted ? "timeout" : messageOf(error);
+  } finally {
+    clearTimeout(timer);
+  }
+  downloads.release(share);
+  return result;
+}
+
+async function discard(response: Response, controller: AbortController): Promise<void> {
+  if (!response.body) return;
+  const length = Number(response.headers.get("content-length") ?? Infinity);
+  if (length > WORTH_DRAINING || response.headers.has("content-encoding")) return controller.abort();
+  await response.arrayBuffer().catch(() => {});
+}

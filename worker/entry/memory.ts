@@ -1,0 +1,39 @@
+// What the isolate holds outside wasm. The front worker and every object in it share 128 MB.
+import { Budget } from "./budget.ts";
+import type { Bytes } from "./bytes.ts";
+import { Cache } from "./cache.ts";
+
+const MiB = 1 << 20;
+
+export interface Answer {
+  body: Uint8Array;
+  init: ResponseInit;
+}
+
+/** Bodies on their way from an origin to KV. */
+export const downloads = new Budget(8 * MiB, notePeak);
+/** Request bodies. Apart from the rest, so that a slow sender can delay neither a crawl nor a read. */
+export const uploads = new Budget(4 * MiB, notePeak);
+/** Values on their way from KV. */
+export const loads = new Budget(6 * MiB, notePeak);
+/** KV values, and what Go has made from them. */
+export const values = new Cache<Bytes>(10 * MiB);
+/** Whole answers that may be repeated without asking Go. */
+export const answers = new Cache<Answer>(4 * MiB);
+
+export const usage = {
+  wasmBytes: 0,
+  /** Blobs that goroutines hold, other than downloads. */
+  keptBytes: 0,
+  peakBytes: 0,
+  /** Rises whenever something cached turns stale, so that a request begun earlier does not put it back. */
+  epoch: 0,
+};
+
+export function bufferedBytes(): number {
+  return downloads.held + uploads.held + loads.held + values.held + answers.held + usage.keptBytes;
+}
+
+export function notePeak(): void {
+  usage.peakBytes = Math.max(usage.peakBytes, usage.wasmBytes + bufferedBytes());
+}

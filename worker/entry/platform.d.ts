@@ -1,0 +1,23 @@
+declare module "*.wasm" {
+  const module: WebAssembly.Module;
+  export default module;
+}
+
+/** Defined by wasm_exec.js. */
+declare class Go {
+  importObject: { gojs: Record<string, (stackPointer: number) => void> };
+  mem: DataView;
+  exited?: boolean;
+  run(instance: WebAssembly.Instance): Promise<void>;
+}
+
+interface Env {
+  SNAPSHOTS: KVNamespace;
+  CHANNELS: DurableObjectNamespace;
+  DIRECTORY: DurableObjectNamespace;
+  WORKSHOPS: DurableObjectNamespace;
+  READ_LIMIT?: RateLimit;
+  WORK_LIMIT?: RateLimit;
+  WRITE_LIMIT?: RateLimit;
+  MAIL?: SendEmail;
+}

@@ -1,0 +1,48 @@
+import { Bytes } from "./bytes.ts";
+import { answers } from "./memory.ts";
+
+const PARTICULAR = ["range", "if-none-match", "if-modified-since", "if-match", "if-unmodified-since"];
+
+/** Names a plain GET. The caller's credentials are part of the name, so nobody gets an answer made for another. */
+export function answerKey({ method, url, headers }: Request): string | undefined {
+  if (method !== "GET" || PARTICULAR.some((name) => headers.has(name))) return undefined;
+  return `${url}\n${headers.get("authorization")}\n${headers.get("cookie")}`;
+}
+
+/** The body of an answer, as Go writes it: collected whole, or streamed once Go says that it is large. */
+export class Reply {
+  #chunks: Uint8Array[] = [];
+  #stream?: { readable: ReadableStream; writer: WritableStreamDefaultWriter };
+
+  add(bytes: Bytes): void {
+    this.#chunks.push(...bytes.chunks);
+  }
+
+  /** A negative length is an unknown one. */
+  startStream(length: number): void {
+    const { readable, writable } = length < 0 ? new IdentityTransformStream() : new FixedLengthStream(length);
+    this.#stream = { readable, writer: writable.getWriter() };
+  }
+
+  /** Ends when the client has taken everything added so far. */
+  async flush(): Promise<void> {
+    for (const chunk of this.#chunks.splice(0)) await this.#stream?.writer.write(chunk);
+  }
+
+  /** A stream that failed is broken off, so that the client cannot take half an answer for a whole one. */
+  async end(failed: boolean): Promise<void> {
+    const writer = this.#stream?.writer;
+    await (failed ? writer?.abort(new Error("the answer could not be finished")) : writer?.close())?.catch(() => {});
+  }
+
+  /** Joins the body to Go's status and headers, and keeps the whole under `key` if there is one. */
+  toResponse(head: Response, key: string | undefined, keepMs: number): Response {
+    if (this.#stream) return new Response(this.#stream.readable, head);
+    if (this.#chunks.length === 0) return head;
+    const body = new Bytes(this.#chunks.splice(0)).body();
+    if (key && keepMs > 0 && head.status === 200 && body instanceof Uint8Array) {
+      answers.set(key, { body, init: { headers: new Headers(head.headers) } }, body.length, keepMs);
+    }
+    return new Response(body, head);
+  }
+}

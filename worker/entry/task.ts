@@ -1,0 +1,271 @@
+// Everything that Go can ask of the platform. worker/cloudflare is the other half of each method.
+import { EmailMessage } from "cloudflare:email";
+import { Blobs } from "./blobs.ts";
+import { Share } from "./budget.ts";
+import { Bytes, readBody } from "./bytes.ts";
+import { download } from "./download.ts";
+import { Jobs, messageOf } from "./jobs.ts";
+import { answers, bufferedBytes, loads, uploads, usage, values } from "./memory.ts";
+import { Program } from "./program.ts";
+import { answerKey, Reply } from "./reply.ts";
+
+type Namespace = "CHANNELS" | "DIRECTORY" | "WORKSHOPS";
+type Limiter = "READ_LIMIT" | "WORK_LIMIT" | "WRITE_LIMIT";
+
+/** Where a task runs: the front worker, or an object with its storage and those who wait on it. */
+export interface Place {
+  name: Namespace | "FRONT";
+  waitUntil(work: Promise<unknown>): void;
+  /** Differs for every object that the isolate has made, also when one is made again after a reset. */
+  objectNumber?: number;
+  storage?: DurableObjectStorage;
+  waiters?: Set<() => void>;
+}
+
+const USUAL_VALUE_BYTES = 1 << 20;
+
+const encoder = new TextEncoder();
+let lastId = 0;
+
+/** One request or alarm, and the goroutine that serves it. Go names bytes by their handles here. */
+export class Task {
+  readonly id = ++lastId;
+  readonly startedAt = Date.now();
+  readonly placeName: Place["name"];
+  readonly objectNumber: number;
+  readonly blobs = new Blobs();
+  readonly #program = Program.current();
+  readonly #epoch = usage.epoch;
+  readonly #reply = new Reply();
+  readonly #jobs = new Jobs();
+  #requestBody?: Bytes;
+  #destination?: DurableObjectStub;
+  #repeatMs = 0;
+  #end!: (failed: boolean) => void;
+  #fail!: (error: Error) => void;
+
+  constructor(
+    private readonly request: Request,
+    private readonly env: Env,
+    private readonly place: Place,
+  ) {
+    this.placeName = place.name;
+    this.objectNumber = place.objectNumber ?? 0;
+  }
+
+  async answer(): Promise<Response> {
+    const ended = new Promise<boolean>((resolve) => {
+      this.#end = resolve;
+    });
+    // The goroutine must run to its end even if the client leaves, or it would hold its memory for good.
+    this.place.waitUntil(ended.then((failed) => this.#cleanUp(failed)));
+    const head = await new Promise<Response>((resolve, reject) => {
+      this.#fail = reject;
+      this.#program.serve(this, this.request, this.env).then(resolve, (error) => this.crash(error));
+    });
+    if (this.#destination) {
+      const body = this.#requestBody?.body() ?? this.request.body;
+      return this.#destination.fetch(new Request(this.request, { body, redirect: "manual" }));
+    }
+    return this.#reply.toResponse(head, this.#isCurrent() ? answerKey(this.request) : undefined, this.#repeatMs);
+  }
+
+  crash(error = new Error("the Go program ended")): void {
+    this.#fail(error);
+    this.#end(true);
+  }
+
+  /** Go calls this as its handler returns. */
+  finish(failed: boolean): void {
+    this.#end(failed);
+  }
+
+  async #cleanUp(failed: boolean): Promise<void> {
+    this.#program.forget(this);
+    this.#jobs.close();
+    this.blobs.releaseAll();
+    await this.#reply.end(failed);
+  }
+
+  #isCurrent(): boolean {
+    return this.#epoch === usage.epoch;
+  }
+
+  /** Runs one of the asynchronous methods below, while the goroutine waits. */
+  begin(method: keyof Task, ...parameters: unknown[]): void {
+    (Reflect.apply(this[method] as () => unknown, this, parameters) as Promise<unknown>).then(
+      (value) => this.#program.resume(this, value),
+      (error) => this.#program.resume(this, undefined, messageOf(error)),
+    );
+  }
+
+  // The request and its answer
+
+  async readRequest(limit: number): Promise<number> {
+    const share = new Share();
+    try {
+      this.#requestBody ??= await readBody(this.request, limit, (bytes) => uploads.take(share, bytes));
+      return this.blobs.hold(this.#requestBody);
+    } finally {
+      uploads.release(share);
+    }
+  }
+
+  write(): void {
+    this.#reply.add(this.blobs.takeGathered());
+  }
+
+  startStream(length: number): void {
+    this.#reply.startStream(length);
+  }
+
+  async flush(): Promise<void> {
+    await this.#reply.flush();
+  }
+
+  repeatFor(milliseconds: number): void {
+    this.#repeatMs = milliseconds;
+  }
+
+  forward(namespace: Namespace, name: string): void {
+    this.#destination = this.env[namespace].getByName(name);
+  }
+
+  async allow(limiter: Limiter, key: string): Promise<boolean> {
+    return (await this.env[limiter]?.limit({ key }))?.success ?? true;
+  }
+
+  // KV, and the memory in front of it
+
+  async load(key: string, keepMs: number): Promise<number> {
+    const share = new Share();
+    try {
+      await loads.take(share, USUAL_VALUE_BYTES);
+      const bytes = await this.#get(key);
+      if (bytes && keepMs > 0 && this.#isCurrent()) values.set(key, bytes, bytes.length, keepMs);
+      return this.blobs.hold(bytes);
+    } finally {
+      loads.release(share);
+    }
+  }
+
+  async #get(key: string): Promise<Bytes | undefined> {
+    const buffer = await this.env.SNAPSHOTS.get(key, "arrayBuffer");
+    return buffer ? new Bytes([new Uint8Array(buffer)]) : undefined;
+  }
+
+  recall(key: string): number {
+    return this.blobs.hold(values.get(key));
+  }
+
+  remember(key: string, keepMs: number): number {
+    const bytes = new Bytes([this.blobs.takeGathered().joined()]);
+    if (this.#isCurrent()) values.set(key, bytes, bytes.length, keepMs);
+    return this.blobs.hold(bytes);
+  }
+
+  forget(key: string): void {
+    usage.epoch++;
+    values.delete(key);
+    answers.clear();
+  }
+
+  memory(): number[] {
+    return [usage.wasmBytes, bufferedBytes(), usage.peakBytes];
+  }
+
+  // Jobs
+
+  startDownload(id: number, url: string, headerLines: string, limit: number, timeoutMs: number): void {
+    const lines = headerLines.split("\n").filter(Boolean);
+    const headers = lines.map((line) => line.split(/:(.*)/s, 2) as [string, string]);
+    this.#jobs.start(id, (controller) => download(url, headers, limit, timeoutMs, controller));
+  }
+
+  startGet(id: number, key: string): void {
+    this.#jobs.start(id, async () => ({ body: await this.#get(key) }));
+  }
+
+  startPut(id: number, key: string): void {
+    const value = this.blobs.takeGathered().body();
+    this.#jobs.start(id, () => this.env.SNAPSHOTS.put(key, value).then(() => ({})));
+  }
+
+  startDelete(id: number, key: string): void {
+    this.#jobs.start(id, () => this.env.SNAPSHOTS.delete(key).then(() => ({})));
+  }
+
+  /** Gives the handle of one blob that describes a job that has ended: a digest, a line of fields, and headers. */
+  endedJob(): number {
+    const ended = this.#jobs.ended.shift();
+    if (!ended) return this.blobs.hold(undefined);
+    const [id, { status = 0, headers = "", body, sha256 = new Uint8Array(32), share, failure = "" }] = ended;
+    const fields = [id, status, this.blobs.hold(body, share), failure.replaceAll("\n", " ")];
+    return this.blobs.hold(new Bytes([sha256, encoder.encode(`${fields.join(" ")}\n${headers}`)]));
+  }
+
+  // Other objects, and mail
+
+  async call(namespace: Namespace, name: string, path: string): Promise<number[]> {
+    const init = { method: "POST", body: this.blobs.takeGathered().body() };
+    const response = await this.env[namespace].getByName(name).fetch(`https://object${path}`, init);
+    return [response.status, this.blobs.hold(new Bytes([new Uint8Array(await response.arrayBuffer())]))];
+  }
+
+  async sendMail(from: string, to: string): Promise<void> {
+    const message = new TextDecoder().decode(this.blobs.takeGathered().joined());
+    if (!this.env.MAIL) throw new Error("wrangler.toml has no send_email binding named MAIL");
+    await this.env.MAIL.send(new EmailMessage(from, to, message));
+  }
+
+  // The object's own storage, alarm and waiters
+
+  get #storage(): DurableObjectStorage {
+    if (!this.place.storage) throw new Error("the front worker has no storage");
+    return this.place.storage;
+  }
+
+  getRow(key: string): number {
+    const value = this.#storage.kv.get<Uint8Array>(key);
+    return this.blobs.hold(value && new Bytes([value]));
+  }
+
+  putRow(key: string): void {
+    this.#storage.kv.put(key, this.blobs.takeGathered().joined());
+  }
+
+  deleteRow(key: string): void {
+    this.#storage.kv.delete(key);
+  }
+
+  rowKeys(prefix: string): string[] {
+    return Array.from(this.#storage.kv.list({ prefix }), ([key]) => key);
+  }
+
+  async wipe(): Promise<void> {
+    await this.#storage.deleteAll();
+  }
+
+  setAlarm(time: number): void {
+    // A failed write resets the object, so there is nothing to wait for.
+    void this.#storage.setAlarm(time);
+  }
+
+  /** Ends with a job, a notification, or the time unless that is negative. */
+  wait(milliseconds: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = () => {
+        clearTimeout(timer);
+        this.place.waiters?.delete(wake);
+        resolve();
+      };
+      const timer = milliseconds < 0 ? null : setTimeout(wake, milliseconds);
+      this.#jobs.onEnd = wake;
+      this.place.waiters?.add(wake);
+    });
+  }
+
+  notify(): void {
+    for (const wake of this.place.waiters ?? []) wake();
+  }
+}
