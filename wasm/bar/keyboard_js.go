@@ -58,3 +58,11 @@ func level(row ui.Element) int {
 	depth, _ := strconv.Atoi(row.GetAttribute("aria-level"))
 	return depth
 }
+
+// ScrollTo brings a row into its pane's view. Unlike scrollIntoView, it leaves the page where it is.
+func ScrollTo(row ui.Element) {
+	pane := ui.Wrap(row.Get("parentElement"))
+	inner, outer := row.GetBoundingClientRect(), pane.GetBoundingClientRect()
+	shift := min(0, inner.Top()-outer.Top()) + max(0, inner.Bottom()-outer.Bottom())
+	pane.Set("scrollTop", pane.Get("scrollTop").Float()+shift)
+}

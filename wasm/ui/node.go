@@ -38,8 +38,13 @@ func Text(text string) *Node { return &Node{Text: text} }
 // Say makes an element that holds only text.
 func Say(tagAndClasses, text string) *Node { return El(tagAndClasses, Text(text)) }
 
-// Button makes a button that reports the action and value to OnAction.
+// Button is a Control that looks like the site's buttons.
 func Button(classes, label, action, value string) *Node {
+	return Control(strings.TrimSpace("button "+classes), label, action, value)
+}
+
+// Control makes a button, with just these classes, that reports the action and value to OnAction.
+func Control(classes, label, action, value string) *Node {
 	return Say("button "+classes, label).Attr("type", "button").Action(action, value)
 }
 

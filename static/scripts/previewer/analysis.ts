@@ -1,0 +1,89 @@
+// The page's end of the analyser: one request at a time, each about the text as it then stands.
+
+import type { Text } from "@codemirror/state";
+import type { EditorView } from "@codemirror/view";
+import type { FromAnalyser, Reply, ToAnalyser } from "./protocol.ts";
+import { sourceOf } from "./source.ts";
+
+interface Job {
+  action: string;
+  value: string;
+  resolve(reply: Reply | undefined): void;
+}
+
+export interface Listener {
+  /** `current` is false when the text has changed since the question, so that offsets are stale. */
+  onReply(reply: Reply, panels: Uint8Array, current: boolean): void;
+  onFailure(cause: string): void;
+}
+
+export class Analysis {
+  private readonly worker = new Worker("analyser.js");
+  private readonly jobs: Job[] = [];
+  private link: { view: EditorView; listener: Listener } | undefined;
+  private busy = false;
+  private sent: Text | undefined;
+
+  start(module: WebAssembly.Module): void {
+    this.post(module);
+  }
+
+  /** Begins to answer; until now, questions have been waiting. */
+  connect(view: EditorView, listener: Listener): void {
+    this.link = { view, listener };
+    this.refresh();
+    void this.work();
+  }
+
+  /** Resolves to nothing if the text changed while the analyser worked. */
+  ask(action: string, value = ""): Promise<Reply | undefined> {
+    return new Promise((resolve) => {
+      this.jobs.push({ action, value, resolve });
+      queueMicrotask(() => void this.work());
+    });
+  }
+
+  /** Brings the preview up to date. Any request that is already waiting will do that too. */
+  refresh(): void {
+    if (this.jobs.length === 0) void this.ask("");
+  }
+
+  private post(message: ToAnalyser): void {
+    this.worker.postMessage(message);
+  }
+
+  private async work(): Promise<void> {
+    if (this.busy || !this.link) return;
+    const { view, listener } = this.link;
+    this.busy = true;
+    try {
+      for (let job = this.jobs.shift(); job; job = this.jobs.shift()) {
+        const answer = await this.send(view, job);
+        const current = view.state.doc === this.sent;
+        if ("failure" in answer) {
+          listener.onFailure(answer.failure);
+          job.resolve(undefined);
+          continue;
+        }
+        listener.onReply(answer.reply, answer.panels, current);
+        if (answer.reply.edits && !current) this.jobs.unshift(job);
+        else job.resolve(current ? answer.reply : undefined);
+      }
+    } finally {
+      this.busy = false;
+    }
+  }
+
+  private send({ state, viewport }: EditorView, { action, value }: Job): Promise<FromAnalyser> {
+    const { doc, selection } = state;
+    const visible = { from: viewport.from, to: viewport.to };
+    this.post({
+      request: { action, value, url: sourceOf(state).url, length: doc.length, cursor: selection.main.from, visible },
+      text: doc === this.sent ? undefined : doc.toString(),
+    });
+    this.sent = doc;
+    return new Promise((resolve) => {
+      this.worker.onmessage = ({ data }) => resolve(data);
+    });
+  }
+}

@@ -1,0 +1,79 @@
+// Drafts in localStorage, one key each. This is not Go because it must work before the wasm arrives.
+
+import { newId, type SourceText } from "./source.ts";
+
+const version = 1;
+const prefix = "channelbar.draft.";
+const tabKey = "channelbar.tab-draft.v1";
+
+export interface Draft extends SourceText {
+  version: number;
+  title: string;
+  savedAt: number;
+}
+
+function read(key: string): Draft | undefined {
+  try {
+    const draft = JSON.parse(localStorage.getItem(key) ?? "null");
+    return typeof draft?.version === "number" ? { ...draft, id: key.slice(prefix.length) } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function readAll(): Draft[] {
+  try {
+    return Object.keys(localStorage).flatMap((key) => (key.startsWith(prefix) && read(key)) || []);
+  } catch {
+    return []; // Storage is blocked; the first save will say so.
+  }
+}
+
+export class Drafts {
+  /** For each source, the draft that this tab last read or wrote. */
+  private readonly known = new Map<string, { id: string; savedAt: number }>();
+
+  /** Newest first. */
+  list(): Draft[] {
+    return readAll()
+      .filter((draft) => draft.version === version)
+      .sort((a, b) => b.savedAt - a.savedAt);
+  }
+
+  hasNewer(): boolean {
+    return readAll().some((draft) => draft.version > version);
+  }
+
+  /** The id under which a source is stored, if it is. */
+  idOf(source: { id: string }): string | undefined {
+    return this.known.get(source.id)?.id;
+  }
+
+  take(id: string): SourceText | undefined {
+    const draft = read(prefix + id);
+    if (draft?.version !== version) return undefined;
+    const source = { id: newId(), name: draft.name, url: draft.url, crlf: draft.crlf, shared: draft.shared };
+    this.known.set(source.id, { id, savedAt: draft.savedAt });
+    return { ...source, text: draft.text };
+  }
+
+  /** The draft that this tab was working on, or else the newest. */
+  resume(): SourceText | undefined {
+    const [newest] = this.list();
+    return newest && (this.take(sessionStorage.getItem(tabKey) ?? "") ?? this.take(newest.id));
+  }
+
+  /** Throws when storage is full or blocked. A draft that another tab has changed is left alone. */
+  save(source: SourceText, title: string): void {
+    const known = this.known.get(source.id);
+    const id = known && read(prefix + known.id)?.savedAt === known.savedAt ? known.id : newId();
+    const draft: Draft = { ...source, id, version, title, savedAt: Date.now() };
+    localStorage.setItem(prefix + id, JSON.stringify(draft));
+    this.known.set(source.id, { id, savedAt: draft.savedAt });
+    sessionStorage.setItem(tabKey, id);
+  }
+
+  remove(id: string): void {
+    localStorage.removeItem(prefix + id);
+  }
+}

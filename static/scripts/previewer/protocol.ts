@@ -1,0 +1,41 @@
+// What the page and the analyser say to each other. wasm/session/protocol.go is the other side;
+// offsets count UTF-16 units.
+
+export interface Span {
+  from: number;
+  to: number;
+}
+
+export interface Request {
+  action: string;
+  value: string;
+  url: string;
+  length: number;
+  cursor: number;
+  visible: Span;
+}
+
+export interface Problem extends Span {
+  rule: string;
+  severity: "error" | "warning" | "note";
+  message: string;
+  fix?: string;
+}
+
+export interface Reply {
+  title: string;
+  tokens?: (Span & { kind: string })[];
+  problems?: Problem[];
+  edits?: (Span & { insert: string })[];
+  select?: Span & { focus: boolean };
+  completion?: Span & { options: { label: string; help: string; template: string; leadsOn: boolean }[] };
+  help?: Span & { title: string; text: string; detail: string };
+  pictures?: string[];
+  notice?: string;
+  file?: { text: string; address: string };
+}
+
+/** The text is sent only when it has changed. */
+export type ToAnalyser = WebAssembly.Module | { request: Request; text?: string };
+
+export type FromAnalyser = { reply: Reply; panels: Uint8Array } | { failure: string };

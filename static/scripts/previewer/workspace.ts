@@ -1,0 +1,101 @@
+// The editor with its file: opening, saving drafts, the address field, undo and redo.
+
+import { redo, redoDepth, undo, undoDepth } from "@codemirror/commands";
+import type { EditorState, Extension } from "@codemirror/state";
+import { EditorView, type ViewUpdate } from "@codemirror/view";
+import type { Drafts } from "./drafts.ts";
+import { createEditor } from "./editor.ts";
+import { opening, type SourceText, setAddress, sourceOf, sourceText, trackSource } from "./source.ts";
+import { notify } from "./toast.ts";
+
+const addressField = document.getElementById("address") as HTMLInputElement;
+const undoButton = document.getElementById("undo") as HTMLButtonElement;
+const redoButton = document.getElementById("redo") as HTMLButtonElement;
+const nameLabel = document.getElementById("file-name") as HTMLElement;
+const savedLabel = document.getElementById("saved") as HTMLElement;
+
+export class Workspace {
+  readonly view: EditorView;
+  /** The channel's title, to name its draft by. */
+  title = "";
+  private unsaved: EditorState | undefined;
+  private saveTimer = 0;
+  private saveFailed = false;
+
+  constructor(
+    private readonly drafts: Drafts,
+    first: SourceText,
+    extensions: Extension,
+  ) {
+    const watch = EditorView.updateListener.of((update) => this.onUpdate(update));
+    const parent = document.getElementById("editor") as HTMLElement;
+    this.view = createEditor(parent, first.text, [trackSource(first), watch, extensions]);
+    this.showSource();
+
+    addressField.addEventListener("input", () => this.view.dispatch({ effects: setAddress.of(addressField.value) }));
+    undoButton.addEventListener("click", () => undo(this.view));
+    redoButton.addEventListener("click", () => redo(this.view));
+    addEventListener("pagehide", () => this.save());
+    document.addEventListener("visibilitychange", () => this.save());
+    addEventListener("beforeunload", (event) => {
+      if (!this.save()) event.preventDefault();
+    });
+  }
+
+  /** Puts another file in the editor. With `keep` it is a draft at once; otherwise, once it is edited. */
+  open(source: SourceText, keep: boolean, remark = ""): void {
+    const saved = this.save();
+    if (!saved && !confirm("Your draft could not be saved in this browser. Open the other file all the same?")) return;
+    const hadDraft = saved && this.drafts.idOf(sourceOf(this.view.state)) !== undefined;
+    this.view.dispatch(opening(this.view.state, source));
+    notify([`Opened ${source.name}.`, remark, hadDraft && "Your draft is kept under Open."].filter(Boolean).join(" "));
+    if (keep) this.saveSoon();
+  }
+
+  /** Stores what has changed, and reports whether all is stored. */
+  save(): boolean {
+    clearTimeout(this.saveTimer);
+    if (!this.unsaved) return true;
+    try {
+      this.drafts.save(sourceText(this.unsaved), this.title);
+    } catch {
+      savedLabel.textContent = "Not saved";
+      if (!this.saveFailed) notify("This browser's storage is full or blocked. Download the file to keep it.", true);
+      this.saveFailed = true;
+      return false;
+    }
+    this.unsaved = undefined;
+    this.saveFailed = false;
+    savedLabel.textContent = "Draft saved";
+    // From here on a reload should bring back the draft, not the link that it began as.
+    if (location.hash.includes("text=")) history.replaceState(null, "", location.pathname + location.search);
+    return true;
+  }
+
+  private saveSoon(): void {
+    this.unsaved = this.view.state;
+    clearTimeout(this.saveTimer);
+    this.saveTimer = setTimeout(() => this.save(), 600);
+  }
+
+  private onUpdate({ state, startState, docChanged }: ViewUpdate): void {
+    const [source, before] = [sourceOf(state), sourceOf(startState)];
+    if (source.id !== before.id) {
+      this.save();
+      this.unsaved = undefined;
+      this.showSource();
+      if (this.drafts.idOf(source)) this.saveSoon();
+    } else if (docChanged || source !== before) {
+      this.saveSoon();
+    }
+    undoButton.disabled = undoDepth(state) === 0;
+    redoButton.disabled = redoDepth(state) === 0;
+  }
+
+  private showSource(): void {
+    const source = sourceOf(this.view.state);
+    addressField.value = source.url;
+    nameLabel.textContent = source.name;
+    savedLabel.textContent = this.drafts.idOf(source) ? "Draft saved" : "";
+  }
+}
