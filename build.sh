@@ -67,7 +67,7 @@ need_chromium() {
 }
 
 in_wasm() { GOOS=js GOARCH=wasm "$@"; }
-compile_wasm() { in_wasm go build -ldflags='-s -w' -o "$2" "$1"; }
+compile_wasm() { in_wasm go build -ldflags='-s -w' -tags="${3:-}" -o "$2" "$1"; }
 bundle() { esbuild --bundle --minify --format=iife --target=es2022 --log-level=warning "$@"; }
 copy_go_runtime() { install -m 644 "$(go env GOROOT)/lib/wasm/wasm_exec.js" "$1"; }
 
@@ -88,9 +88,14 @@ build_site() {
   done
   for package in $(in_wasm go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' ./wasm/...); do
     name=${package##*/}
-    compile_wasm "$package" "dist/site/${name/#wasm/previewer}.wasm"
+    if [ "$name" = wasm ]; then
+      compile_wasm "$package" dist/site/previewer.wasm utf8only
+    else
+      compile_wasm "$package" "dist/site/$name.wasm"
+    fi
   done
   copy_go_runtime dist/site/
+  go run ./cmd/rulebook html >dist/site/rules.html
   bundle static/scripts/*.ts --outdir=dist/site
   # Browsers update the offline app only when sw.js changes, so it carries a digest of the site.
   digest=$(find dist/site -type f -print0 | sort -z | xargs -0 cat | cksum | cut -d' ' -f1)

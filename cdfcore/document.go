@@ -77,8 +77,7 @@ func Read(data []byte, options Options) (*Document, error) {
 	return read(text, encoding, options)
 }
 
-// ReadText is Read for text that is already decoded. A program that calls only this one does not
-// link the character tables.
+// ReadText is Read for text that is already decoded.
 func ReadText(text string, options Options) (*Document, error) {
 	if err := options.checkSize(len(text)); err != nil {
 		return nil, err

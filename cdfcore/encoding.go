@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 )
@@ -58,8 +57,11 @@ func Decode(data []byte, options Options) (string, Encoding, error) {
 	if found.Name == utf8Name && utf8.Valid(data) {
 		return string(data), found, nil
 	}
-	codec, _ := htmlindex.Get(found.Name)
-	decoded, err := codec.NewDecoder().Bytes(data)
+	var decoded []byte
+	codec, err := codecFor(found.Name)
+	if err == nil {
+		decoded, err = codec.NewDecoder().Bytes(data)
+	}
 	if err != nil {
 		return "", found, fmt.Errorf("the file cannot be read as %s: %w", found.Name, err)
 	}
@@ -71,15 +73,6 @@ func Decode(data []byte, options Options) (string, Encoding, error) {
 	}
 	found.LooksLikeUTF8 = found.BOM == "" && utf8.Valid(data) && utf8.RuneCount(data) < len(data)
 	return text, found, nil
-}
-
-func standardName(label string) string {
-	codec, err := htmlindex.Get(label)
-	if err != nil || codec == encoding.Replacement {
-		return ""
-	}
-	name, _ := htmlindex.Name(codec)
-	return name
 }
 
 func declaredEncoding(data []byte) string {
@@ -102,7 +95,10 @@ func (e Encoding) Encode(text string) ([]byte, error) {
 	if e.Name == "" || e.Name == utf8Name {
 		return []byte(e.BOM + text), nil
 	}
-	codec, _ := htmlindex.Get(e.Name)
+	codec, err := codecFor(e.Name)
+	if err != nil {
+		return nil, err
+	}
 	encoded, err := encoding.HTMLEscapeUnsupported(codec.NewEncoder()).String(text)
 	return []byte(e.BOM + encoded), err
 }
