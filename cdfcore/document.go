@@ -124,7 +124,11 @@ func (d *Document) parse() {
 	d.Tree = syntax.Parse(d.Text)
 	if d.Tree.Root != nil && markupFormat(d.Tree) == "" {
 		d.Draft = isDraft(d.Tree.Root)
-		d.Channel = (&reader{draft: d.Draft}).channel(d.Tree.Root, d.URL)
+		urlBudget := syntax.MaxParts() * bytesPerURL
+		d.Channel = (&reader{draft: d.Draft}).channel(d.Tree.Root, scope{url: d.URL, budget: &urlBudget})
+		if urlBudget < 0 {
+			d.Tree.Problems = append(d.Tree.Problems, syntax.Problem{Span: d.Tree.Root.NameSpan(), Kind: syntax.TooLarge, Subject: "long URLs"})
+		}
 	}
 }
 
@@ -137,6 +141,8 @@ func (d *Document) Usable() error {
 		switch problem.Kind {
 		case syntax.CutShort:
 			return fmt.Errorf("the channel file is cut short: it ends inside %s", problem.Subject)
+		case syntax.TooLarge:
+			return fmt.Errorf("%w: it has too many %s", ErrTooLarge, problem.Subject)
 		case syntax.TooDeep:
 			return fmt.Errorf("the channel file is nested more than %d deep", syntax.MaxDepth)
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 	"github.com/channelbar/channelbar/cdfcore/vocabulary"
-	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 // reader builds the model from a tree. Where a part is given twice, the first counts.
@@ -17,35 +16,14 @@ type reader struct {
 	draft bool
 }
 
-// scope is the BASE in force: its URL, which falls back to the file's own, and its text for the model.
-type scope struct {
-	url  weburl.URL
-	base string
-}
-
-func (s scope) enter(e *syntax.Element) scope {
-	if e.Name != "CHANNEL" {
-		return s
-	}
-	written := CleanURL(e.Value("BASE"))
-	if written == "" {
-		return s
-	}
-	if resolved, err := s.url.Resolve(written); err == nil {
-		return scope{resolved, resolved.String()}
-	}
-	return scope{s.url, written}
-}
-
-func (r *reader) channel(root *syntax.Element, address weburl.URL) *Channel {
-	outer := scope{url: address}
-	base := outer.enter(root).url
-	channel := &Channel{Self: resolve(base, r.self(root))}
+func (r *reader) channel(root *syntax.Element, outer scope) *Channel {
+	in := outer.enter(root)
+	channel := &Channel{Self: in.resolve(r.self(root))}
 	r.node(&channel.Node, root, outer)
 	if target := root.Child("LOGTARGET"); target != nil {
-		channel.LogTarget = readLogTarget(target, base)
+		channel.LogTarget = readLogTarget(target, in)
 	} else if post := root.Child("TRACKING").Child("POSTURL"); post != nil {
-		channel.LogTarget = &LogTarget{URL: resolve(base, writtenURL(post)), Method: "POST", Scope: ScopeAll}
+		channel.LogTarget = &LogTarget{URL: in.resolve(writtenURL(post)), Method: "POST", Scope: ScopeAll}
 	}
 	if login := root.Child("LOGIN"); login != nil {
 		channel.Login = &Login{
@@ -86,13 +64,13 @@ func (r *reader) node(node *Node, e *syntax.Element, outer scope) {
 	node.Kind, node.Base, node.Source = KindItem, in.base, e
 	node.Title, node.Abstract = label(e, "TITLE"), label(e, "ABSTRACT")
 	if address := addressAttr(e, r.draft); address != nil {
-		node.URL = resolve(in.url, address.Value)
+		node.URL = in.resolve(address.Value)
 	}
 	for i := len(e.Attrs) - 1; i >= 0; i-- {
 		node.readAttr(&e.Attrs[i])
 	}
 	for _, child := range e.Children {
-		r.readPart(node, child, in.url)
+		r.readPart(node, child, in)
 	}
 	if lastMod := cmp.Or(e.Value("LASTMOD"), Text(e.Child("LASTMOD"))); lastMod != "" {
 		if date, ok := schedule.ParseDate(lastMod); ok {
@@ -105,7 +83,7 @@ func (r *reader) node(node *Node, e *syntax.Element, outer scope) {
 	if e.Name == "CHANNEL" {
 		node.Kind = KindChannel
 		if self := r.self(e); self != "" && e.Parent != nil {
-			node.metadata().Self = resolve(in.url, self)
+			node.metadata().Self = in.resolve(self)
 		}
 		r.children(node, e, in)
 	}
@@ -159,13 +137,13 @@ func (n *Node) readAttr(attr *syntax.Attr) {
 	}
 }
 
-func (r *reader) readPart(node *Node, part *syntax.Element, base weburl.URL) {
+func (r *reader) readPart(node *Node, part *syntax.Element, in scope) {
 	if !node.Source.Def.Holds(part.Def) {
 		return
 	}
 	switch part.Name {
 	case "LOGO", "ICON":
-		node.Logos = append(node.Logos, r.logo(part, base))
+		node.Logos = append(node.Logos, r.logo(part, in))
 	case "USAGE":
 		usage := Usage(part.Choice("VALUE"))
 		node.Usages = withUsage(node.Usages, usage)
@@ -179,12 +157,12 @@ func (r *reader) readPart(node *Node, part *syntax.Element, base weburl.URL) {
 	case "LOG":
 		node.Log = true
 	case "SOFTPKG":
-		node.Packages = append(node.Packages, r.softwarePackage(part, base))
+		node.Packages = append(node.Packages, r.softwarePackage(part, in))
 	case "INTROURL", "INTROURI":
-		node.URL = cmp.Or(node.URL, resolve(base, writtenURL(part)))
+		node.URL = cmp.Or(node.URL, in.resolve(writtenURL(part)))
 	default:
 		if part.Def.Dialect == vocabulary.DraftMetadata {
-			node.metadata().read(part, base)
+			node.metadata().read(part, in)
 		}
 	}
 }
@@ -196,8 +174,8 @@ func withUsage(usages []Usage, usage Usage) []Usage {
 	return append(usages, usage)
 }
 
-func (r *reader) logo(e *syntax.Element, base weburl.URL) Logo {
-	return Logo{URL: resolve(base, e.Value("HREF")), Style: logoStyle(e, r.draft)}
+func (r *reader) logo(e *syntax.Element, in scope) Logo {
+	return Logo{URL: in.resolve(e.Value("HREF")), Style: logoStyle(e, r.draft)}
 }
 
 // LogoStyle is the style that a LOGO or ICON element has in the model.
@@ -245,9 +223,9 @@ func readDesktopItem(usage *syntax.Element) *DesktopItem {
 	return item
 }
 
-func readLogTarget(e *syntax.Element, base weburl.URL) *LogTarget {
+func readLogTarget(e *syntax.Element, in scope) *LogTarget {
 	target := &LogTarget{
-		URL:          resolve(base, e.Value("HREF")),
+		URL:          in.resolve(e.Value("HREF")),
 		Method:       cmp.Or(e.Choice("METHOD"), "POST"),
 		Scope:        cmp.Or(LogScope(e.Choice("SCOPE")), ScopeAll),
 		PurgeMinutes: int(Length(e.Child("PURGETIME")) / time.Minute),

@@ -8,7 +8,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 	"github.com/channelbar/channelbar/cdfcore/vocabulary"
-	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 // LogoBig is the draft's largest logo. It has no place in the final format, and keeps this style
@@ -102,7 +101,7 @@ func (n *Node) readDraftAttr(attr *syntax.Attr) {
 	}
 }
 
-func (m *Metadata) read(e *syntax.Element, base weburl.URL) {
+func (m *Metadata) read(e *syntax.Element, in scope) {
 	text := Text(e)
 	first := func(field *string) { *field = cmp.Or(*field, text) }
 	switch e.Name {
@@ -123,7 +122,7 @@ func (m *Metadata) read(e *syntax.Element, base weburl.URL) {
 	case "KEYWORDS":
 		m.Keywords = append(m.Keywords, splitList(text, ",")...)
 	case "CATEGORY":
-		m.Categories = append(m.Categories, resolve(base, writtenURL(e)))
+		m.Categories = append(m.Categories, in.resolve(writtenURL(e)))
 	case "RATING", "RATINGS":
 		m.Ratings = append(m.Ratings, text)
 	case "CATEGORYDEF":

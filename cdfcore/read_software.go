@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 // Version is a package's major, minor, custom and build numbers.
@@ -31,9 +30,9 @@ func ParseVersion(written string) (Version, bool) {
 // Compare is negative, zero or positive as v is older than, the same as or newer than other.
 func (v Version) Compare(other Version) int { return slices.Compare(v[:], other[:]) }
 
-func (r *reader) softwarePackage(e *syntax.Element, base weburl.URL) *Package {
+func (r *reader) softwarePackage(e *syntax.Element, in scope) *Package {
 	p := &Package{
-		Name: word(e, "NAME"), URL: resolve(base, e.Value("HREF")), Version: word(e, "VERSION"), Style: choiceOrWord(e, "STYLE"),
+		Name: word(e, "NAME"), URL: in.resolve(e.Value("HREF")), Version: word(e, "VERSION"), Style: choiceOrWord(e, "STYLE"),
 		Title: Text(e.Child("TITLE")), Abstract: Text(e.Child("ABSTRACT")), Languages: languages(e),
 		AutoInstall: e.Choice("AUTOINSTALL") == "YES", Precache: e.Choice("PRECACHE") == "YES",
 		DeleteOnInstall: e.Child("DELETEONINSTALL") != nil,
@@ -41,33 +40,33 @@ func (r *reader) softwarePackage(e *syntax.Element, base weburl.URL) *Package {
 	for _, child := range e.Children {
 		switch child.Name {
 		case "LOGO", "ICON":
-			p.Logos = append(p.Logos, r.logo(child, base))
+			p.Logos = append(p.Logos, r.logo(child, in))
 		case "USAGE":
 			p.Usages = withUsage(p.Usages, Usage(child.Choice("VALUE")))
 		case "IMPLEMENTATION":
-			p.Implementations = append(p.Implementations, readImplementation(child, base))
+			p.Implementations = append(p.Implementations, readImplementation(child, in))
 		case "DEPENDENCY":
-			p.Dependencies = append(p.Dependencies, r.dependency(child, base))
+			p.Dependencies = append(p.Dependencies, r.dependency(child, in))
 		}
 	}
 	return p
 }
 
-func (r *reader) dependency(e *syntax.Element, base weburl.URL) Dependency {
+func (r *reader) dependency(e *syntax.Element, in scope) Dependency {
 	dependency := Dependency{Action: cmp.Or(e.Choice("ACTION"), "Assert"), Languages: languages(e)}
 	for _, child := range e.Children {
 		if child.Name == "SOFTPKG" {
-			dependency.Packages = append(dependency.Packages, r.softwarePackage(child, base))
+			dependency.Packages = append(dependency.Packages, r.softwarePackage(child, in))
 		}
 	}
 	return dependency
 }
 
-func readImplementation(e *syntax.Element, base weburl.URL) Implementation {
+func readImplementation(e *syntax.Element, in scope) Implementation {
 	implementation := Implementation{Processors: childValues(e, "PROCESSOR"), Languages: languages(e)}
 	if codebase := e.Child("CODEBASE"); codebase != nil {
 		implementation.Codebase = &Codebase{
-			URL: resolve(base, codebase.Value("HREF")), SizeKB: number(codebase.Value("SIZE")),
+			URL: in.resolve(codebase.Value("HREF")), SizeKB: number(codebase.Value("SIZE")),
 			Style: choiceOrWord(codebase, "STYLE"), Filename: word(codebase, "FILENAME"),
 		}
 	}

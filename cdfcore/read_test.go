@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -210,6 +211,21 @@ func TestURLsStartFromTheFile(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"https://my_host.test/c/d/i.html", "", "https://my_host.test/c/sub/a", "https://my_host.test/c/b"}, urls); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestSmallFilesCannotTakeGreatMemory(t *testing.T) {
+	for cause, text := range map[string]string{
+		"attributes in one tag": "<CHANNEL" + strings.Repeat(` A=""`, 100) + "/>",
+		"long URLs":             `<CHANNEL BASE="http://a.test/` + strings.Repeat("d", 1<<20) + `/">` + strings.Repeat(`<ITEM HREF="a"/>`, 1000),
+	} {
+		if _, err := cdfcore.Parse([]byte(text), cdfcore.Options{}); !errors.Is(err, cdfcore.ErrTooLarge) || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want too many %s", err, cause)
+		}
+	}
+	_, err := cdfcore.Parse([]byte("<CHANNEL>"+strings.Repeat("<ITEM/>", 160_000)), cdfcore.Options{})
+	if errors.Is(err, cdfcore.ErrTooLarge) != (runtime.GOARCH == "wasm") {
+		t.Errorf("160,000 items on %s: %v", runtime.GOARCH, err)
 	}
 }
 

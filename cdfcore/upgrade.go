@@ -43,7 +43,7 @@ func (u *upgrader) node(node *Node) {
 	if added := u.addedChildren(node); added != "" {
 		u.edit(u.Tree.AddChild(e, added))
 	}
-	hasAddress := u.Address(e) != nil
+	hasAddress, firstSchedule, firstLastMod := u.Address(e) != nil, e.Child("SCHEDULE"), e.Child("LASTMOD")
 	for _, part := range e.Children {
 		switch {
 		case !e.Def.Holds(part.Def):
@@ -53,9 +53,9 @@ func (u *upgrader) node(node *Node) {
 			}
 		case part.Name == "LOGO":
 			u.logo(part)
-		case part.Name == "SCHEDULE" && part == e.Child("SCHEDULE"):
+		case part.Name == "SCHEDULE" && part == firstSchedule:
 			u.schedule(part, node.Schedule)
-		case part.Name == "LASTMOD" && !node.LastMod.IsZero() && part == e.Child("LASTMOD"):
+		case part.Name == "LASTMOD" && !node.LastMod.IsZero() && part == firstLastMod:
 			u.hoist(part, "LASTMOD", FormatLastMod(node.LastMod))
 		case (part.Name == "INTROURL" || part.Name == "INTROURI") && !hasAddress:
 			hasAddress = true

@@ -7,31 +7,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
-
-// CleanURL trims a URL as written, and drops each line break in it together with its indentation.
-func CleanURL(written string) string {
-	written = strings.TrimSpace(written)
-	if strings.IndexByte(written, '\n') < 0 && strings.IndexByte(written, '\r') < 0 {
-		return written
-	}
-	var joined strings.Builder
-	for line := range strings.Lines(syntax.UnifyLineEnds(written)) {
-		joined.WriteString(strings.TrimSpace(line))
-	}
-	return joined.String()
-}
-
-func resolve(base weburl.URL, written string) string {
-	if written = CleanURL(written); written == "" {
-		return ""
-	}
-	if resolved, err := base.Resolve(written); err == nil {
-		return resolved.String()
-	}
-	return written
-}
 
 // ParseNumber reads a whole number from 0 up.
 func ParseNumber(written string) (int, bool) {

@@ -83,7 +83,8 @@ func (w *writer) node(n *Node, root *Channel, outerBase string) {
 // shortened is the URL relative to its BASE, where that means the same.
 func shortened(url, base string) string {
 	if rest, ok := strings.CutPrefix(url, base); ok && base != "" && rest != "" {
-		if baseURL, err := weburl.Parse(base); err == nil && resolve(baseURL, rest) == url {
+		baseURL, _ := weburl.Parse(base)
+		if resolved, _ := baseURL.Resolve(CleanURL(rest)); resolved.String() == url {
 			return rest
 		}
 	}

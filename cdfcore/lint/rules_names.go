@@ -134,7 +134,7 @@ func nameOf(e *syntax.Element, attr *syntax.Attr) (string, syntax.Span, vocabula
 
 // renameAttr gives a stand-in its proper name, if it is the attribute that is read under that name.
 func (c *checker) renameAttr(e *syntax.Element, attr *syntax.Attr) {
-	if len(e.Attrs) < 64 && e.Attr(attr.Def.Means) == attr {
+	if e.Attr(attr.Def.Means) == attr {
 		c.fix(syntax.Replace(attr.NameSpan(), attr.Def.Means))
 	}
 }

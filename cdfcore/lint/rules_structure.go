@@ -59,8 +59,7 @@ var structureRules = []*Rule{
 		Bad:         within(`<ITEM HREF="a.html" LEVEL="1" LEVEL="1"/>`), Good: plainItem,
 		element: func(c *checker, e *syntax.Element) {
 			for i := 1; i < len(e.Attrs); i++ {
-				// No element has more attributes than this, so a repeat of a known one is always found.
-				attr, earlier := &e.Attrs[i], e.Attrs[:min(i, 32)]
+				attr, earlier := &e.Attrs[i], e.Attrs[:i]
 				for j := range earlier {
 					if first := &earlier[j]; first.Def == attr.Def && first.Name == attr.Name {
 						c.report(attr.NameSpan(), "{} is given twice; only the first counts.", attr.Name)

@@ -146,6 +146,12 @@ var syntaxRules = malformed([]*Rule{
 		Bad:         strings.Repeat("<CHANNEL>", syntax.MaxDepth+1) + "\n", Good: within(`<CHANNEL HREF="a.html"/>`, `<CHANNEL HREF="b.html"/>`),
 	},
 	{
+		ID: "too-large", Severity: Error, problem: syntax.TooLarge,
+		message:     "The file has too many {} to be read whole.",
+		Explanation: "A tag may have 64 attributes. In the browser and on the worker, a file may have 300,000 elements, attributes and faults in all, which is about 30,000 fully described items; the command line takes 5,000,000.",
+		Bad:         within("<ITEM" + strings.Repeat(` A=""`, syntax.MaxAttrs+1) + "/>"), Good: plainItem,
+	},
+	{
 		ID: "stray-text", Severity: Warning, problem: syntax.StrayText,
 		message:     `The text "{}" is not in a TITLE or ABSTRACT, so it is ignored.`,
 		Explanation: "Only TITLE, ABSTRACT and A hold text.",

@@ -18,6 +18,7 @@ type parser struct {
 	problems pile.Pile[Problem]
 	// ended has the offsets of the start tags that have an end tag. Only a faulty file needs it.
 	ended   map[int]bool
+	parts   int
 	stopped bool
 
 	elements slab[Element]
@@ -68,9 +69,11 @@ func (p *parser) openElement(name string) {
 	}
 	// The deepest channel still needs room for its items, and they for their parts.
 	if depth := len(p.open); depth >= MaxDepth && e.Name == "CHANNEL" || depth >= MaxDepth+8 {
-		p.report(TooDeep, e.NameSpan(), e.Name)
-		p.stopped = true
+		p.stop(TooDeep, e.NameSpan(), e.Name)
 		return
+	}
+	if p.spend(1+len(e.Attrs), e.Start); e.Name == "ITEM" || e.Name == "CHANNEL" {
+		p.spend(1, e.Start)
 	}
 	if e.Parent = p.innermost(); e.Parent == nil && p.tree.Root == nil && e.Name == "CHANNEL" {
 		p.tree.Root = e
@@ -208,27 +211,25 @@ func (p *parser) closeImplied() {
 }
 
 func (p *parser) missingSlash(e *Element) {
-	if p.text[e.End-1] == '>' && !p.stopped {
+	if p.text[e.End-1] == '>' {
 		p.report(MissingSlash, e.NameSpan(), e.Name, Insert(e.End-1, "/"))
-	} else if !p.stopped {
+	} else {
 		p.report(MissingSlash, e.NameSpan(), e.Name)
 	}
 }
 
 func (p *parser) missingEndTag(e *Element, certain bool) {
-	switch {
-	case p.stopped:
-	case certain:
-		lead := ""
-		if len(e.Children) > 0 && p.tree.lineLead(e.Children[0].Start) != "" {
-			if lead = p.tree.lineLead(e.Start); e.Start == 0 {
-				lead = p.tree.LineEnd()
-			}
-		}
-		p.report(MissingEndTag, e.NameSpan(), e.Name, Insert(e.End, lead+"</"+p.tree.Slice(e.NameSpan())+">"))
-	default:
+	if !certain {
 		p.report(MissingEndTag, e.NameSpan(), e.Name)
+		return
 	}
+	lead := ""
+	if len(e.Children) > 0 && p.tree.lineLead(e.Children[0].Start) != "" {
+		if lead = p.tree.lineLead(e.Start); e.Start == 0 {
+			lead = p.tree.LineEnd()
+		}
+	}
+	p.report(MissingEndTag, e.NameSpan(), e.Name, Insert(e.End, lead+"</"+p.tree.Slice(e.NameSpan())+">"))
 }
 
 // textContent reads up to the element's end tag, or to a CDF tag that shows it to be missing.
@@ -282,13 +283,6 @@ func (p *parser) isEndTagWithoutSlash(at int, name string) bool {
 	next := skip(p.text, end+1, spaceByte)
 	nextName, isEnd := tagAt(p.text, next)
 	return next == len(p.text) || p.text[next] == '<' && (!isEnd || !vocabulary.SameName(nextName, name))
-}
-
-func (p *parser) cutShort(span Span, inside string) {
-	if !p.stopped {
-		p.report(CutShort, span, inside)
-	}
-	p.stopped = true
 }
 
 func (p *parser) finish() {

@@ -1,8 +1,5 @@
 package syntax
 
-// MaxDepth is how deeply channels may be nested.
-const MaxDepth = 64
-
 // ProblemKind names a fault of syntax. The lint package has a rule, and the words, for each.
 type ProblemKind uint8
 
@@ -32,6 +29,7 @@ const (
 	BrokenComment
 	CutShort
 	TooDeep
+	TooLarge
 	// ProblemKindCount is one more than the last kind, for tables indexed by kind.
 	ProblemKindCount
 )
@@ -47,5 +45,7 @@ type Problem struct {
 }
 
 func (p *parser) report(kind ProblemKind, span Span, subject string, repair ...Edit) {
-	p.problems.Add(Problem{span, kind, subject, p.edits.copyOf(repair)})
+	if p.spend(1, span.Start); !p.stopped {
+		p.problems.Add(Problem{span, kind, subject, p.edits.copyOf(repair)})
+	}
 }

@@ -19,6 +19,8 @@ func (s *slab[T]) add() *T {
 	return &s.block[s.end-1]
 }
 
+func (s *slab[T]) pending() int { return s.end - s.start }
+
 // cut is the values added since the last cut, or nil.
 func (s *slab[T]) cut() []T {
 	if s.start == s.end {

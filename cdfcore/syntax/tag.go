@@ -17,6 +17,10 @@ func (p *parser) startTag(at int, name string) *Element {
 	}
 	p.at = at + len(name)
 	for p.tagPart(e) {
+		if p.attrs.pending() > MaxAttrs {
+			p.stop(TooLarge, e.NameSpan(), "attributes in one tag")
+			break
+		}
 	}
 	e.Attrs = p.attrs.cut()
 	e.Inner, e.End = Span{p.at, p.at}, p.at

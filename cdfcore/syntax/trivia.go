@@ -31,6 +31,7 @@ func (p *parser) trivia() {
 	default:
 		p.looseText()
 	}
+	p.spend(1, start)
 	p.tree.Trivia = append(p.tree.Trivia, Trivia{Span{start, p.at}, kind})
 }
 

@@ -1,0 +1,58 @@
+package cdfcore
+
+import (
+	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore/syntax"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+)
+
+// bytesPerURL sets the budget for resolved URLs. Without one, a long BASE would be copied into every item.
+const bytesPerURL = 64
+
+// scope is the BASE in force: its URL, which falls back to the file's own, and its text for the model.
+type scope struct {
+	url  weburl.URL
+	base string
+	// budget is how many more bytes of URL the file may resolve to.
+	budget *int
+}
+
+func (s scope) enter(e *syntax.Element) scope {
+	if e.Name != "CHANNEL" {
+		return s
+	}
+	if base := s.resolve(e.Value("BASE")); base != "" {
+		if url, err := weburl.Parse(base); err == nil {
+			s.url = url
+		}
+		s.base = base
+	}
+	return s
+}
+
+// resolve leaves a URL as written if it cannot be resolved.
+func (s scope) resolve(written string) string {
+	if written = CleanURL(written); written == "" || *s.budget < 0 {
+		return written
+	}
+	resolved, err := s.url.Resolve(written)
+	if err != nil {
+		return written
+	}
+	*s.budget -= len(resolved.String())
+	return resolved.String()
+}
+
+// CleanURL trims a URL as written, and drops each line break in it together with its indentation.
+func CleanURL(written string) string {
+	written = strings.TrimSpace(written)
+	if strings.IndexByte(written, '\n') < 0 && strings.IndexByte(written, '\r') < 0 {
+		return written
+	}
+	var joined strings.Builder
+	for line := range strings.Lines(syntax.UnifyLineEnds(written)) {
+		joined.WriteString(strings.TrimSpace(line))
+	}
+	return joined.String()
+}

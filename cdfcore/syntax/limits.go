@@ -1,0 +1,37 @@
+package syntax
+
+import "runtime"
+
+const (
+	// MaxDepth is how deeply channels may be nested.
+	MaxDepth = 64
+	// MaxAttrs is how many attributes one tag may have.
+	MaxAttrs = 64
+)
+
+// MaxParts bounds the memory that a file takes, since a few bytes can make an element. Each element,
+// attribute, comment and fault is one part, and an ITEM or CHANNEL two. A worker has 128 MB for all
+// that it does, so under wasm the bound is about 30,000 fully described items.
+func MaxParts() int {
+	if runtime.GOARCH == "wasm" {
+		return 300_000
+	}
+	return 5_000_000
+}
+
+// spend counts parts, and stops the parser once there are too many.
+func (p *parser) spend(parts, at int) {
+	if p.parts += parts; p.parts > MaxParts() {
+		p.stop(TooLarge, Span{at, at}, "elements, attributes and faults")
+	}
+}
+
+// stop ends the parse. Only the first cause is reported, and nothing that follows from it.
+func (p *parser) stop(kind ProblemKind, span Span, subject string) {
+	if !p.stopped {
+		p.problems.Add(Problem{Span: span, Kind: kind, Subject: subject})
+	}
+	p.stopped = true
+}
+
+func (p *parser) cutShort(span Span, inside string) { p.stop(CutShort, span, inside) }
