@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/panels"
 	"github.com/channelbar/channelbar/wasm/ui"
@@ -17,18 +18,13 @@ type crawl struct {
 	route string
 }
 
-type channelStatus struct {
-	ID, State, LastError, Waiting string
-	Progress                      panels.Progress
-}
-
 // actOnCrawl reports whether the action was the crawl panel's.
 func (p *page) actOnCrawl(action, value string) bool {
 	c := &p.crawl
 	switch {
 	case action == "crawl" && c.Running:
 	case action == "crawl":
-		c.Running, c.Failure, c.Waiting, c.Progress = true, "", "", panels.Progress{}
+		c.Running, c.Failure, c.Waiting, c.Progress = true, "", "", api.Progress{}
 		c.SetManifest(nil)
 		p.drawCrawl()
 		if err := p.runCrawl(); err != nil {
@@ -57,17 +53,17 @@ func (p *page) drawCrawl() { p.draw("view-crawl", p.crawl.Draw()...) }
 func (p *page) runCrawl() error {
 	c := &p.crawl
 	status, err := p.subscribe()
-	for err == nil && status.State == "crawling" {
+	for err == nil && status.State == api.Crawling {
 		c.Progress, c.Waiting = status.Progress, status.Waiting
 		p.drawCrawl()
 		time.Sleep(pollInterval)
-		status = channelStatus{}
+		status = api.Status{}
 		err = ui.FetchJSON("GET", c.route, nil, &status)
 	}
 	if err != nil {
 		return err
 	}
-	if status.State == "failed" {
+	if status.State == api.Failed {
 		return errors.New("the crawl failed: " + status.LastError)
 	}
 	var manifest panels.Manifest
@@ -78,7 +74,7 @@ func (p *page) runCrawl() error {
 	return nil
 }
 
-func (p *page) subscribe() (status channelStatus, err error) {
+func (p *page) subscribe() (status api.Status, err error) {
 	file, err := p.host.file()
 	if err != nil {
 		return status, err
@@ -87,17 +83,17 @@ func (p *page) subscribe() (status channelStatus, err error) {
 	if err != nil {
 		return status, errors.New("fill in “Published at”, above the source, so that the crawl knows where the pages are")
 	}
-	request := map[string]string{"url": address.String(), "timeZone": ui.Value("zone")}
+	request := api.Subscribe{URL: address.String(), TimeZone: ui.Value("zone")}
 	if p.crawl.Owner {
 		// An address of its own keeps a trial from replacing a real subscription to the same file.
 		trial, _ := address.Resolve("?channelbar-preview")
-		request["url"], request["source"] = trial.String(), file.Text
+		request.URL, request.Source = trial.String(), file.Text
 	}
 	if err := ui.FetchJSON("POST", "api/channels", request, &status); err != nil {
 		return status, err
 	}
 	p.crawl.route = "api/channels/" + status.ID
-	if p.crawl.Owner && status.State != "crawling" {
+	if p.crawl.Owner && status.State != api.Crawling {
 		err = ui.FetchJSON("POST", p.crawl.route+"/refresh?force=true", nil, &status)
 	}
 	return status, err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/convert/converter"
 	"github.com/channelbar/channelbar/wasm/panels"
@@ -127,9 +128,10 @@ func (p *page) openURL(typed string) error {
 
 // workerMayFetch is for addresses on other sites, which seldom let a browser read them.
 func (p *page) workerMayFetch(address weburl.URL) bool {
-	var instance struct{ MaySubscribe bool }
+	var instance api.Instance
 	return p.worker && !strings.HasPrefix(address.String(), ui.PageURL("/")) &&
-		ui.FetchJSON("GET", "instance.json?url="+url.QueryEscape(address.WithoutUserinfo().String()), nil, &instance) == nil && instance.MaySubscribe
+		ui.FetchJSON("GET", "instance.json?url="+url.QueryEscape(address.WithoutUserinfo().String()), nil, &instance) == nil &&
+		instance.MaySubscribe != nil && *instance.MaySubscribe
 }
 
 func fetchFile(address string) (converter.File, error) {

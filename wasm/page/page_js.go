@@ -1,11 +1,13 @@
 package page
 
 import (
+	"encoding/base64"
 	"slices"
 	"strings"
 	"syscall/js"
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/wasm/bar"
 	"github.com/channelbar/channelbar/wasm/ui"
 )
@@ -79,6 +81,8 @@ func (p *page) act(action, value string) {
 	switch action {
 	case "tab":
 		p.showTab(value)
+	case "zone":
+		p.setZone(value)
 	case "pick":
 		ui.ByID(value).Click()
 	case "web-logos":
@@ -137,7 +141,7 @@ func (p *page) fillSettings() {
 		options = append(options, ui.Say("option", zone).Flag("selected", zone == local))
 	}
 	p.draw("zone", options...)
-	p.host.tell("zone", local)
+	go p.setZone(local)
 	p.host.tell("instance", ui.PageURL("."))
 	if date := ui.Value("date"); date != "" {
 		p.host.tell("date", date)
@@ -146,8 +150,16 @@ func (p *page) fillSettings() {
 	}
 }
 
+// setZone fetches the zone's rules, which browsers do not give to Go.
+func (p *page) setZone(name string) {
+	file, _ := fetchFile("zones/" + name)
+	if ui.Value("zone") == name {
+		p.host.tell("zone", name+" "+base64.StdEncoding.EncodeToString(file.Body))
+	}
+}
+
 func (p *page) findWorker() {
-	var instance struct{ Worker, Owner bool }
+	var instance api.Instance
 	if ui.FetchJSON("GET", "instance.json", nil, &instance) == nil && instance.Worker {
 		p.worker, p.crawl.Owner = true, instance.Owner
 		p.drawCrawl()

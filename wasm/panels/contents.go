@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/channelbar/channelbar/cdfcore"
-	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/ui"
 )
@@ -73,11 +72,10 @@ func downloads(channel *cdfcore.Channel, shown Shown) *ui.Node {
 	}
 	visit(&channel.Node, 0, true)
 
-	parts := []string{counted(len(pages), "listed page") + " with their images, styles and frames", counted(len(logos), "logo")}
-	if depth > 0 {
-		parts = append(parts, "pages on the same host up to "+counted(min(depth, cdfcore.MaxLevel), "link")+" away")
-	}
-	return card("What will be downloaded", ui.Say("p muted", schedule.List(parts, "and")+"."),
+	summary := counted(len(pages), "page") + " and " + counted(len(logos), "logo") +
+		when(depth > 0, ", and pages on the same host up to "+counted(min(depth, cdfcore.MaxLevel), "link")+" away") +
+		". Every page brings its images, styles and frames."
+	return card("What will be downloaded", ui.Say("p muted", summary),
 		table([]*ui.Node{ui.Say("th", "Page"), ui.Say("th", "Kept offline"), ui.Say("th", "In the pane")}, rows),
 		shown.moreButton("downloads", total))
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/wasm/ui"
 )
 
@@ -24,15 +25,12 @@ type ManifestRow struct {
 	Size                                           int
 }
 
-// Progress is how far a crawl has come.
-type Progress struct{ Done, Total, Bytes int }
-
 // Crawl is the panel that runs a crawl on the worker.
 type Crawl struct {
 	// Owner is whether the viewer may have unpublished text crawled.
 	Owner    bool
 	Running  bool
-	Progress Progress
+	Progress api.Progress
 	// Waiting says why the crawl is paused; Failure, why it failed.
 	Waiting, Failure string
 	Shown            Shown

@@ -17,7 +17,7 @@ func NoChannel(doc *cdfcore.Document) *ui.Node {
 		return ui.El("p desktop-message", ui.Text("Your channel will appear here as you type."),
 			ui.Button("", "Begin with the starter", "open-sample", "starter.cdf"))
 	}
-	convertible := doc.Tree.Root == nil && len(doc.Tree.Top) > 0 || strings.HasPrefix(doc.Text, "{") || doc.Tree.Root != nil
+	convertible := len(doc.Tree.Top) > 0 && len(doc.Tree.Top[0].Children) > 0 || strings.HasPrefix(doc.Text, "{")
 	return ui.El("p desktop-message", ui.Text(Sentence(doc.Usable())),
 		ui.If(convertible, ui.Button("", "Make a channel from it", "import-text", "")))
 }

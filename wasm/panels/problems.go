@@ -71,7 +71,7 @@ func profileLabel(profile lint.Profile) string {
 func Problems(problems []lint.Diagnostic, shown Shown) (rows []*ui.Node) {
 	for i, problem := range problems[:min(len(problems), shown.Rows("problems"))] {
 		index, severity := strconv.Itoa(i), string(problem.Severity)
-		place := fmt.Sprintf("%d:%d", problem.Line, problem.Column) + when(len(problem.Repeats) > 0, fmt.Sprintf(" and %d more", len(problem.Repeats)))
+		place := fmt.Sprintf("%d:%d", problem.Line, problem.Column)
 		row := ui.El("div problem "+severity,
 			ui.Say("span problem-severity", severity),
 			ui.Control("problem-message", problem.Message, "show-problem", index).

@@ -3,6 +3,7 @@ package panels
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
@@ -34,14 +35,12 @@ type Schedule struct {
 func (s Schedule) Draw() []*ui.Node {
 	node := s.Lanes[s.Chosen]
 	notices := ui.El("div stack")
-	for _, fault := range s.faults(node) {
-		notices.Add(ui.Say("p notice error", fault))
+	if faults := s.faults(node); faults != nil {
+		notices.Add(ui.El("p notice error", ui.Say("b", "This schedule is broken. "),
+			ui.Text(strings.Join(faults, " ")+" Until it is mended, it runs as shown here.")))
 	}
 	sentence := node.Schedule.Sentence()
-	switch {
-	case len(notices.Children) > 0:
-		sentence = "Broken as written. It runs as: " + sentence
-	case node.Schedule == nil:
+	if node.Schedule == nil {
 		sentence = "No schedule, so subscribers update once a day"
 	}
 	heading := "Next windows"

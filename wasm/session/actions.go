@@ -1,11 +1,11 @@
 package session
 
 import (
+	"encoding/base64"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // browsers give Go no time zones
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/assist"
@@ -37,11 +37,7 @@ func (s *Session) changeSetting(action, value string, reply *Reply) {
 		s.date, _ = schedule.ParseDate(value)
 		s.check()
 	case "zone":
-		if zone, err := time.LoadLocation(value); err == nil {
-			s.zone = zone
-		} else {
-			reply.Notice = "The time zone " + value + " is not known here, so times are in " + s.zone.String() + "."
-		}
+		reply.Notice = s.setZone(value)
 	case "since":
 		s.since, _ = schedule.ParseDate(value)
 	case "stretch":
@@ -61,6 +57,18 @@ func (s *Session) changeSetting(action, value string, reply *Reply) {
 	case "forget-pictures":
 		s.pictures = pictures{}
 	}
+}
+
+// setZone takes a zone's name, a space, and its file from the time zone database in base64.
+func (s *Session) setZone(value string) (notice string) {
+	name, encoded, _ := strings.Cut(value, " ")
+	data, _ := base64.StdEncoding.DecodeString(encoded)
+	zone, err := time.LoadLocationFromTZData(name, data)
+	if err != nil {
+		return "The rules of " + name + " could not be loaded, so times are still in " + s.zone.String() + "."
+	}
+	s.zone = zone
+	return ""
 }
 
 // assist answers the editor's own questions.

@@ -7,7 +7,7 @@
   <LOGO HREF="images/bar.gif" STYLE="IMAGE-WIDE"/>
   <ICON HREF="images/icon.gif"/>
 
-  <!-- No fix can know what was meant here: try the form under the timeline. -->
+  <!-- No fix can guess what was meant: try the schedule form. -->
   <SCHEDULE STARTDATE="2026.1.1" ENDDATE="2099-12-31">
     <INTERVALTIME HOUR=8/>
     <EARLIESTTIME HOUR="7"/>

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <CHANNEL HREF="index.html">
   <TITLE>Night Sky</TITLE>
-  <ABSTRACT>What to look at tonight, and whether it will be clear.</ABSTRACT>
+  <ABSTRACT>What to look at tonight, if it is clear.</ABSTRACT>
   <LOGO HREF="bar.gif" STYLE="IMAGE"/>
   <LOGO HREF="wide.gif" STYLE="IMAGE-WIDE"/>
   <LOGO HREF="icon.gif" STYLE="ICON"/>

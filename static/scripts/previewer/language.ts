@@ -2,8 +2,8 @@
 
 import { autocompletion, type CompletionContext, snippetCompletion } from "@codemirror/autocomplete";
 import { isolateHistory } from "@codemirror/commands";
-import { type Diagnostic, diagnosticCount, lintGutter, setDiagnostics } from "@codemirror/lint";
-import { type Extension, StateEffect, StateField } from "@codemirror/state";
+import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
+import { type Extension, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, hoverTooltip } from "@codemirror/view";
 import type { Analysis } from "./analysis.ts";
 import type { Problem, Reply } from "./protocol.ts";
@@ -48,18 +48,22 @@ function element(tag: string, textContent: string, className = ""): HTMLElement 
   return Object.assign(document.createElement(tag), { textContent, className });
 }
 
+let shown: { doc?: Text; marks?: string } = {};
+
+/** Setting the same problems again would close the tooltip that the user is reading. */
+function showMarks(view: EditorView, analysis: Analysis, { tokens = [], problems = [] }: Reply): void {
+  const { state } = view;
+  const marks = JSON.stringify([tokens, problems]);
+  if (shown.doc === state.doc && shown.marks === marks) return;
+  shown = { doc: state.doc, marks };
+  const ranges = tokens.map(({ from, to, kind }) => Decoration.mark({ class: `token-${kind}` }).range(from, to));
+  const underlines = problems.map((problem) => diagnostic(analysis, problem));
+  view.dispatch({ effects: setColours.of(Decoration.set(ranges, true)) }, setDiagnostics(state, underlines));
+}
+
 /** Applies a reply whose offsets fit the editor's present text. */
 export function showReply(view: EditorView, analysis: Analysis, reply: Reply): void {
-  const marks = (reply.tokens ?? []).map(({ from, to, kind }) =>
-    Decoration.mark({ class: `token-${kind}` }).range(from, to),
-  );
-  const problems = (reply.problems ?? []).map((problem) => diagnostic(analysis, problem));
-  const unchanged = problems.length === 0 && diagnosticCount(view.state) === 0;
-  view.dispatch(
-    { effects: setColours.of(Decoration.set(marks, true)) },
-    unchanged ? {} : setDiagnostics(view.state, problems),
-  );
-
+  showMarks(view, analysis, reply);
   if (reply.edits) view.dispatch({ changes: reply.edits, annotations: isolateHistory.of("full") });
   if (!reply.select) return;
   const { from, to, focus } = reply.select;
