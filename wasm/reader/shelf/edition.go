@@ -1,0 +1,105 @@
+package shelf
+
+import (
+	"bytes"
+	"maps"
+
+	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/digest"
+)
+
+// Edition is a channel as it stood at one update.
+type Edition struct {
+	Channel *cdfcore.Channel `json:"channel"`
+	// Snapshot names the instance's copy that the edition was made from, if any.
+	Snapshot string `json:"snapshot,omitempty"`
+	// Stored holds, by URL, those of the channel's pages and logos that are in that copy.
+	Stored map[string]Stored `json:"stored,omitempty"`
+	// Headlines is the channel's part of the start page.
+	Headlines []digest.Item `json:"headlines,omitempty"`
+}
+
+// Stored is a page or logo in the instance's copy.
+type Stored struct {
+	// Path is where the copy is served.
+	Path string `json:"path"`
+	// Sum changes when the content does.
+	Sum string `json:"sum"`
+}
+
+// Edition is the one last saved. For a channel that has never been read, it has only the address.
+func (s Shelf) Edition(url string) (Edition, error) {
+	edition, err := read[Edition](s.Storage, editionPrefix+url)
+	if edition.Channel == nil {
+		edition.Channel = &cdfcore.Channel{Node: cdfcore.Node{Kind: cdfcore.KindChannel, Title: url}}
+	}
+	return edition, err
+}
+
+// Publish makes an edition the current one, and sets the gleam on what has changed since the last.
+func (s Shelf) Publish(url string, edition Edition) error {
+	data, err := encode(edition)
+	if err != nil {
+		return err
+	}
+	stored, err := s.Storage.Get(editionPrefix + url)
+	if err != nil {
+		return err
+	}
+	if bytes.Equal(stored, data) {
+		return s.Edit(url, func(subscription *Subscription) { subscription.Snapshot = edition.Snapshot })
+	}
+	previous, err := decode[Edition](stored)
+	if err != nil {
+		return err
+	}
+	pages := edition.pages()
+	changed := edition.changesSince(previous, pages)
+	// Gleams are saved first: if the edition is then lost, the next update finds the same changes.
+	err = s.Edit(url, func(subscription *Subscription) {
+		if subscription.Mode == List {
+			subscription.Unread = nil
+			return
+		}
+		maps.Copy(changed, subscription.Unread)
+		maps.DeleteFunc(changed, func(key string, _ bool) bool {
+			return pages[key] == nil && (key != SoftwareKey || len(edition.Software()) == 0)
+		})
+		subscription.Unread = changed
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.Storage.Change(editionPrefix+url, func([]byte) ([]byte, error) { return data, nil }); err != nil {
+		return err
+	}
+	return s.Edit(url, func(subscription *Subscription) {
+		subscription.Snapshot = edition.Snapshot
+		subscription.Revision++
+	})
+}
+
+// Software lists the packages that the channel advertises.
+func (e Edition) Software() []*cdfcore.Package {
+	var packages []*cdfcore.Package
+	for node := range e.Channel.All {
+		packages = append(packages, node.Packages...)
+	}
+	return packages
+}
+
+// DesktopItem is the item that the channel puts on the desktop, or nil.
+func (e Edition) DesktopItem() *cdfcore.Node { return e.firstWith(cdfcore.UsageDesktopComponent) }
+
+// ScreenSaver is the channel's screen saver page, or nil.
+func (e Edition) ScreenSaver() *cdfcore.Node { return e.firstWith(cdfcore.UsageScreenSaver) }
+
+// firstWith looks only directly under the root, and at one item, as the format says of both usages.
+func (e Edition) firstWith(usage cdfcore.Usage) *cdfcore.Node {
+	for _, node := range e.Channel.Children {
+		if node.Kind == cdfcore.KindItem && node.Has(usage) && node.URL != "" {
+			return node
+		}
+	}
+	return nil
+}
