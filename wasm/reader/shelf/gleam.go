@@ -18,6 +18,9 @@ func (s Shelf) MarkRead(url string, keys ...string) error {
 	})
 }
 
+// PageCount is the number of pages that a reader can open from the channel bar.
+func (e Edition) PageCount() int { return len(e.pages()) }
+
 // pages holds, by URL, the nodes that a reader can open. Only these gleam, for nothing would clear
 // the gleam of another.
 func (e Edition) pages() map[string]*cdfcore.Node {

@@ -1,0 +1,26 @@
+// Command reader is the program behind the reader, the subscribe page and the guide.
+package main
+
+import (
+	"github.com/channelbar/channelbar/wasm/reader/browser"
+	"github.com/channelbar/channelbar/wasm/reader/guidepage"
+	"github.com/channelbar/channelbar/wasm/reader/parts"
+	"github.com/channelbar/channelbar/wasm/reader/readerpage"
+	"github.com/channelbar/channelbar/wasm/reader/subscribepage"
+	"github.com/channelbar/channelbar/wasm/ui"
+)
+
+func main() {
+	reader, err := browser.NewReader()
+	switch page := ui.Body().GetAttribute("data-page"); {
+	case page == "guide":
+		guidepage.Start(reader, err == nil)
+	case err != nil:
+		ui.NewView("app").Draw(ui.El("div page", parts.Problem(err)))
+	case page == "subscribe":
+		subscribepage.Start(reader)
+	default:
+		readerpage.Start(reader)
+	}
+	select {}
+}

@@ -1,0 +1,130 @@
+package readerpage
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/channelbar/channelbar/wasm/reader/browser"
+	"github.com/channelbar/channelbar/wasm/reader/instance"
+	"github.com/channelbar/channelbar/wasm/reader/offline"
+	"github.com/channelbar/channelbar/wasm/reader/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/update"
+	"github.com/channelbar/channelbar/wasm/ui"
+)
+
+const (
+	// tick compares due times with the clock, where a long timer would lose the time that the device sleeps.
+	tick = 250 * time.Millisecond
+	// redrawTicks keeps ages such as "5 minutes ago" true.
+	redrawTicks   = 4 * 60
+	updatesAtOnce = 4
+)
+
+// keepUpToDate updates every channel on opening, and then each when it is due.
+func (p *page) keepUpToDate() {
+	p.checkSession()
+	ui.On(window, "online", func(ui.Event) { go p.updateAll(false) })
+	ui.On(window, "offline", func(ui.Event) { p.drawSoon() })
+	if slices.ContainsFunc(p.channels, func(c *channel) bool { return c.Mode == shelf.Offline }) {
+		go func() { p.persistent = browser.Persist() }()
+	}
+	for ticks := 1; ; ticks++ {
+		p.startDueUpdates()
+		if ticks%redrawTicks == 0 {
+			p.draw()
+		}
+		time.Sleep(tick)
+	}
+}
+
+// checkSession also removes the private copies of an owner whose session has ended some other way than signing out.
+func (p *page) checkSession() {
+	about, err := p.reader.Instance.About("")
+	p.owner, p.unreachable = about.Owner, errors.Is(err, instance.ErrUnreachable)
+	if err == nil && !about.Owner {
+		p.saved(p.reader.ForgetPrivate())
+		return
+	}
+	p.report(p.reader.Tidy())
+	p.draw()
+}
+
+// replan is for a subscription that is new to this tab, or has new settings.
+func (c *channel) replan(subscription shelf.Subscription) {
+	if c.stopUpdate != nil {
+		c.stopUpdate()
+	}
+	c.due = time.Time{}
+	if update.DueOnOpening(subscription) {
+		c.due = time.Now()
+	}
+}
+
+func (p *page) startDueUpdates() {
+	room := updatesAtOnce
+	for _, c := range p.channels {
+		// A sync may be waiting for another, and must not hold up the gleams of the rest.
+		if c.stopUpdate != nil && c.Mode != shelf.Offline {
+			room--
+		}
+	}
+	for _, c := range p.channels {
+		if room > 0 && c.stopUpdate == nil && !c.due.IsZero() && !c.due.After(time.Now()) {
+			room--
+			ctx, stop := context.WithCancel(context.Background())
+			c.stopUpdate, c.due = stop, time.Time{}
+			go p.update(ctx, c)
+		}
+	}
+}
+
+func (p *page) update(ctx context.Context, c *channel) {
+	p.drawSoon()
+	var err error
+	browser.Exclusively(c.URL, func() {
+		c.status, err = p.reader.Update(ctx, c.URL, func(progress offline.Progress) {
+			c.sync = &progress
+			p.drawSoon()
+		})
+	})
+	p.load()
+	c.stopUpdate()
+	c.stopUpdate, c.sync = nil, nil
+	if c.ID != "" {
+		p.unreachable = errors.Is(err, instance.ErrUnreachable)
+	}
+	now := time.Now()
+	switch wait, planned := update.Wait(c.Subscription, c.edition.Channel, c.status, now, rand.Float64()); {
+	case !c.due.IsZero():
+		// Another update was asked for meanwhile.
+	case err != nil && update.DueOnOpening(c.Subscription):
+		c.due = now.Add(update.Retry)
+	case planned:
+		c.due = now.Add(wait)
+	}
+	p.saved(nil)
+	p.startDueUpdates()
+}
+
+// updateNow has the instance look at the site too, if the owner asks.
+func (p *page) updateNow(c *channel, recrawl bool) {
+	if recrawl && p.owner && c.ID != "" {
+		if err := p.reader.Instance.Refresh(c.ID, false); !errors.Is(err, instance.ErrUnreachable) {
+			p.report(err)
+		}
+	}
+	c.due = time.Now()
+	p.startDueUpdates()
+}
+
+func (p *page) updateAll(recrawl bool) {
+	p.checkSession()
+	for _, c := range p.channels {
+		if update.DueOnOpening(c.Subscription) {
+			p.updateNow(c, recrawl)
+		}
+	}
+}
