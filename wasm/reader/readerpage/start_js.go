@@ -87,7 +87,7 @@ func (p *page) logo(c *channel) *ui.Node {
 
 func welcome() *ui.Node {
 	return ui.El("div sheet", ui.El("div welcome",
-		ui.El("img").Attr("src", "icons/app.svg").Attr("alt", "").Attr("width", "64").Attr("height", "64"),
+		ui.El("img").Attr("src", "images/mark.svg").Attr("alt", "").Attr("width", "64").Attr("height", "64"),
 		ui.Say("h1", "Your channel bar is empty"),
 		ui.Say("p muted", "Subscribe to a channel, a feed or a site. It gleams when something is new, and you can keep it to read with no connection."),
 		ui.El("form row",

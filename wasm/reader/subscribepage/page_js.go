@@ -56,7 +56,14 @@ func (p *page) find(credentials update.Credentials) {
 	if p.found.Channel != nil {
 		js.Global().Get("document").Set("title", "Subscribe to "+p.title()+" – Channelbar")
 	}
+	p.linkToFile()
 	p.draw()
+}
+
+// linkToFile points the link for old browsers at what was found.
+func (p *page) linkToFile() {
+	ui.Show("direct", p.found.URL != "")
+	ui.ByID("channel-file").SetAttribute("href", p.found.URL)
 }
 
 func (p *page) act(action, value string) {
