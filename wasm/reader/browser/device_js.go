@@ -7,6 +7,7 @@ import (
 	"syscall/js"
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/wasm/reader/instance"
 	"github.com/channelbar/channelbar/wasm/reader/offline"
 	"github.com/channelbar/channelbar/wasm/ui"
@@ -14,9 +15,8 @@ import (
 
 // The service worker reads the caches by these names.
 const (
-	cachePrefix    = "channelbar-copy "
-	keyPrefix      = "/device/"
-	snapshotHeader = "Channelbar-Snapshot"
+	cachePrefix = "channelbar-copy "
+	keyPrefix   = "/device/"
 )
 
 // downloadTimeout lets the largest file that an instance stores arrive over a slow line.
@@ -105,7 +105,7 @@ func (c cache) Read(key string) ([]byte, error) {
 }
 
 func (c cache) Write(key, snapshot string, data []byte) error {
-	options := map[string]any{"headers": map[string]any{snapshotHeader: snapshot}}
+	options := map[string]any{"headers": map[string]any{api.SnapshotHeader: snapshot}}
 	return c.put(key, js.Global().Get("Response").New(ui.JSBytes(data), options))
 }
 
@@ -146,7 +146,7 @@ func (c cache) Delete(key string) error {
 }
 
 func snapshotOf(response js.Value) string {
-	if value := response.Get("headers").Call("get", snapshotHeader); value.Truthy() {
+	if value := response.Get("headers").Call("get", api.SnapshotHeader); value.Truthy() {
 		return value.String()
 	}
 	return ""

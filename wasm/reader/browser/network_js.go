@@ -43,6 +43,9 @@ func callInstance(method, path string, body, result any) (err error) {
 	if result == nil {
 		return nil
 	}
+	if model, ok := result.(*instance.Model); ok {
+		model.Snapshot = response.Header(api.SnapshotHeader)
+	}
 	if err := json.Unmarshal(response.Body, result); err != nil {
 		return fmt.Errorf("the answer to %s is not the instance's: %w", path, err)
 	}

@@ -40,7 +40,7 @@ func (p *page) ownerTools() *ui.Node {
 	return ui.El("div owner-tools", form, usage)
 }
 
-func allowance(caption string, used, limit int64, words func(int64) string) *ui.Node {
+func allowance(caption string, used, limit int, words func(int) string) *ui.Node {
 	if limit <= 0 {
 		return ui.Say("p muted small", caption)
 	}
@@ -77,7 +77,7 @@ func (p *page) administration(status api.Status) []*ui.Node {
 		facts.Say("Copy", parts.CopySize(status.Bytes, status.Entries)).Say("Storage", parts.Size(status.StorageBytes))
 	}
 	notices := ui.El("div stack slot", parts.CrawlProgress(status), parts.Notice("warning", status.LastError),
-		ui.If(status.Login != nil, parts.Notice("note", "this channel wants a login: give one under Settings")),
+		ui.If(status.NeedsLogin, parts.Notice("note", "this channel wants a login: give one under Settings")),
 		ui.If(status.MovedTo != "", parts.Notice("note", "the channel says that it has moved to "+status.MovedTo)),
 		parts.Problem(p.problems[status.ID]))
 
@@ -102,17 +102,18 @@ func (p *page) administration(status api.Status) []*ui.Node {
 }
 
 func (p *page) settings(status api.Status) *ui.Node {
-	number := func(label, id string, value *float64, least float64, step string) *ui.Node {
-		input := parts.Input(id, "number", numberText(value)).Attr("min", numberText(&least)).Attr("step", step)
-		return parts.Field(label, input.Attr("placeholder", "As the channel says"))
+	number := func(label, id, value, step, otherwise string) *ui.Node {
+		return parts.Field(label, parts.Input(id, "number", value).Attr("min", "0").Attr("step", step).Attr("placeholder", otherwise))
 	}
-	overrides := status.Overrides
+	overrides, level := status.Overrides, ""
+	if overrides.Level != nil {
+		level = strconv.Itoa(*overrides.Level)
+	}
 	return ui.El("form stack panel",
 		ui.El("div fields",
-			number("Minutes between updates", "interval", overrides.IntervalMinutes, p.about.MinIntervalMinutes, "any"),
-			number("Link depth", "level", scaled(overrides.Level, 1), 0, "1"),
-			parts.Field("Largest size, in MB", parts.Input("megabytes", "number", numberText(scaled(overrides.MaxBytes, megabyte))).
-				Attr("min", "0").Attr("step", "any").Attr("placeholder", "The instance's limit")),
+			number("Minutes between updates", "interval", unlessZero(overrides.IntervalMinutes), "any", "As the channel says"),
+			number("Link depth", "level", level, "1", "As the channel says"),
+			number("Largest size, in MB", "megabytes", unlessZero(float64(overrides.MaxBytes)/megabyte), "any", "The instance's limit"),
 			parts.Field("Time zone", parts.Input("zone", "text", status.TimeZone).Flag("required", true))),
 		ui.If(!status.Public, parts.LoginFields("", "")),
 		ui.If(!status.Public, ui.Say("p muted small", "Leave the login empty to keep the one that is stored.")),
@@ -121,18 +122,11 @@ func (p *page) settings(status api.Status) *ui.Node {
 	).Action("adjust", status.ID)
 }
 
-func scaled[T int | int64](value *T, unit float64) *float64 {
-	if value == nil {
-		return nil
-	}
-	return new(float64(*value) / unit)
-}
-
-func numberText(value *float64) string {
-	if value == nil {
+func unlessZero(value float64) string {
+	if value == 0 {
 		return ""
 	}
-	return strconv.FormatFloat(*value, 'f', -1, 64)
+	return strconv.FormatFloat(value, 'f', -1, 64)
 }
 
 // chosenSettings reads the form. An empty number removes its override.

@@ -189,7 +189,7 @@ func (p *page) add() {
 		return
 	}
 	p.adding.busy, p.adding.problem = false, err
-	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Login != nil {
+	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.NeedsLogin {
 		p.adding.withLogin, p.open = true, ""
 	}
 }

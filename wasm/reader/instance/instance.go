@@ -50,9 +50,21 @@ func (c Client) Channels() (api.List, error) { return get[api.List](c, "api/chan
 // Status is that of one channel.
 func (c Client) Status(id string) (api.Status, error) { return get[api.Status](c, ChannelPath(id)) }
 
-// Model is the channel that the newest copy was made from.
-func (c Client) Model(id string) (api.Model, error) {
-	model, err := get[api.Model](c, ChannelPath(id)+"/channel")
+// Carrying lists the channels with that address: a public one, a private one, both or none.
+func (c Client) Carrying(channel string) (api.List, error) {
+	return get[api.List](c, "api/channels?url="+url.QueryEscape(channel))
+}
+
+// Model is the channel that a copy was made from.
+type Model struct {
+	api.Model
+	// Snapshot is set by the Client, from the answer's header.
+	Snapshot string `json:"-"`
+}
+
+// Model is that of the channel's newest copy.
+func (c Client) Model(id string) (Model, error) {
+	model, err := get[Model](c, ChannelPath(id)+"/channel")
 	if err == nil && model.Channel == nil {
 		err = errors.New("the instance's answer holds no channel")
 	}

@@ -24,7 +24,7 @@ type Manifest struct {
 type Entry struct {
 	URL      string `json:"url"`
 	Type     string `json:"type"`
-	Size     int64  `json:"size"`
+	Size     int    `json:"size"`
 	SHA256   string `json:"sha256"`
 	Copy     string `json:"copy"`
 	Redirect string `json:"redirect"`
@@ -62,7 +62,7 @@ func (m *Manifest) Find(url string) (Entry, bool) {
 }
 
 // Bytes is the size of all the entries.
-func (m *Manifest) Bytes() (total int64) {
+func (m *Manifest) Bytes() (total int) {
 	for _, entry := range m.Entries {
 		total += entry.Size
 	}

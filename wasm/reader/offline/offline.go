@@ -51,7 +51,7 @@ var (
 // Progress counts the files that a sync has to fetch.
 type Progress struct {
 	Done, Total           int
-	DoneBytes, TotalBytes int64
+	DoneBytes, TotalBytes int
 }
 
 const (

@@ -40,20 +40,20 @@ func Sentence(text string) string {
 }
 
 // Size is a number of bytes as people say it.
-func Size(bytes int64) string { return humanize.Bytes(uint64(max(bytes, 0))) }
+func Size(bytes int) string { return humanize.Bytes(uint64(max(bytes, 0))) }
 
 // CopySize is how large a copy is.
-func CopySize(bytes int64, files int) string { return Size(bytes) + " in " + Count(files, "file") }
+func CopySize(bytes int, files int) string { return Size(bytes) + " in " + Count(files, "file") }
 
 // Number groups the digits.
-func Number(number int64) string { return humanize.Comma(number) }
+func Number(number int) string { return humanize.Comma(int64(number)) }
 
 // Count is a number with its noun, such as "1,200 files".
 func Count(number int, noun string) string {
 	if number != 1 {
 		noun += "s"
 	}
-	return Number(int64(number)) + " " + noun
+	return Number(number) + " " + noun
 }
 
 // Period is what follows "every": "hour", "6 hours".
@@ -113,10 +113,10 @@ func Problem(err error) *ui.Node {
 }
 
 // Progress is a bar with its caption.
-func Progress(caption string, done, total int64) *ui.Node {
+func Progress(caption string, done, total int) *ui.Node {
 	bar := ui.El("progress").Attr("aria-label", caption)
 	if total > 0 {
-		bar.Attr("max", strconv.FormatInt(total, 10)).Attr("value", strconv.FormatInt(done, 10))
+		bar.Attr("max", strconv.Itoa(total)).Attr("value", strconv.Itoa(done))
 	}
 	return ui.El("div progress", bar, ui.Say("span muted small", caption))
 }
@@ -130,8 +130,8 @@ func CrawlProgress(status api.Status) *ui.Node {
 		return Notice("warning", status.Waiting)
 	}
 	progress := status.Progress
-	caption := "Copying the site: " + Number(int64(progress.Done)) + " of " + Count(progress.Total, "file")
-	return Progress(caption, int64(progress.Done), int64(progress.Total))
+	caption := "Copying the site: " + Number(progress.Done) + " of " + Count(progress.Total, "file")
+	return Progress(caption, progress.Done, progress.Total)
 }
 
 // Facts is a list of terms and what each comes to.

@@ -33,7 +33,7 @@ func (c *channel) activity() *ui.Node {
 	activity := ui.El("div stack slot activity")
 	if sync := c.sync; sync != nil && sync.Total > 0 {
 		caption := fmt.Sprintf("Storing %s of %s, %s", parts.Size(sync.DoneBytes), parts.Size(sync.TotalBytes), parts.Count(sync.Total, "file"))
-		activity.Add(parts.Progress(caption, int64(sync.Done), int64(sync.Total)))
+		activity.Add(parts.Progress(caption, sync.Done, sync.Total))
 	} else {
 		activity.Add(parts.CrawlProgress(c.status))
 	}

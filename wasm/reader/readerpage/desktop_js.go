@@ -52,7 +52,7 @@ func (p *page) desktop() *ui.Node {
 	tiles := ui.El("div tiles")
 	for _, item := range p.having(desktopItem) {
 		details := route{view: viewDetails, channel: item.channel.URL}.fragment()
-		tiles.Add(ui.El("figure", tile(item), ui.El("figcaption", ui.Say("a", item.title()).Attr("href", details))))
+		tiles.Add(ui.El("figure", tile(item), ui.El("figcaption", ui.Say("a tile-name", item.title()).Attr("href", details))))
 	}
 	return ui.El("div desktop", ui.Say("h1 visually-hidden", "Desktop"), tiles, bar.Buttons(p.barChannels()))
 }

@@ -62,7 +62,7 @@ type Subscription struct {
 type Copy struct {
 	Snapshot string    `json:"snapshot"`
 	Files    int       `json:"files"`
-	Bytes    int64     `json:"bytes"`
+	Bytes    int       `json:"bytes"`
 	Synced   time.Time `json:"synced"`
 }
 

@@ -116,7 +116,7 @@ func (p *page) title() string {
 
 // asksForLogin is true only for the owner, since an instance takes credentials from nobody else.
 func (p *page) asksForLogin() bool {
-	hasThem := p.found.Carried != nil && !p.found.Carried.Public && p.found.Carried.Login == nil
+	hasThem := p.found.Carried != nil && !p.found.Carried.Public && !p.found.Carried.NeedsLogin
 	return p.found.About.Owner && p.found.WantsLogin() && !hasThem
 }
 

@@ -36,7 +36,7 @@ func (f Found) CanCopy() bool { return f.Carried != nil || f.maySubscribe() }
 // WantsLogin reports whether the channel, or its site, asks for a name and password.
 func (f Found) WantsLogin() bool {
 	problem, refused := errors.AsType[*api.Problem](f.Problem)
-	return refused && problem.Login != nil || f.Channel != nil && f.Channel.Login != nil
+	return refused && problem.NeedsLogin || f.Channel != nil && f.Channel.Login != nil
 }
 
 func (f Found) maySubscribe() bool { return f.About.MaySubscribe != nil && *f.About.MaySubscribe }
@@ -94,9 +94,9 @@ func (r *Reader) askInstance(found *Found) {
 	if !found.About.Worker {
 		return
 	}
-	list, _ := r.Instance.Channels()
+	list, _ := r.Instance.Carrying(found.URL)
 	for _, status := range list.Channels {
-		if status.URL != found.URL || status.Public && found.Credentials.Given() {
+		if status.Public && found.Credentials.Given() {
 			continue
 		}
 		// Of a channel that is there twice, the public copy is the one that signing out leaves alone.

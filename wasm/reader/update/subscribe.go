@@ -75,7 +75,7 @@ func (r *Reader) carrier(found Found, choice Choice) (api.Status, error) {
 	request := found.request()
 	request.Public, request.TimeZone = choice.Public && !hasLogin, r.Zone
 	if choice.IntervalMinutes > 0 {
-		request.IntervalMinutes = new(max(float64(choice.IntervalMinutes), found.About.MinIntervalMinutes))
+		request.IntervalMinutes = max(float64(choice.IntervalMinutes), found.About.MinIntervalMinutes)
 	}
 	status, err := r.Instance.Subscribe(request)
 	if err != nil && choice.Mode == shelf.Notify && !hasLogin {
