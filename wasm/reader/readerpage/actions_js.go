@@ -17,7 +17,7 @@ import (
 func (p *page) act(action, value string) {
 	if node, handled := p.bar.Act(p.barChannels(), action, value); handled {
 		if node != nil && (node.URL != "" || node == &p.channel(p.bar.Open).edition.Channel.Node) {
-			p.choose(p.channel(p.bar.Open), node.URL)
+			p.visit(route{channel: p.bar.Open, page: node.URL})
 			// On a narrow screen the bar stays until a page, not a folder, has been chosen.
 			p.paneOpen = p.paneOpen && len(node.Children) > 0
 		}
@@ -57,14 +57,6 @@ func (p *page) act(action, value string) {
 		}
 	}
 	p.draw()
-}
-
-func (p *page) choose(c *channel, url string) {
-	if url == "" && c.edition.DesktopItem() != nil {
-		p.visit(route{view: viewDesktop})
-		return
-	}
-	p.visit(route{channel: c.URL, page: url})
 }
 
 func (p *page) actOn(c *channel, action string) {

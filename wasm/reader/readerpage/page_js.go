@@ -84,6 +84,7 @@ func Start(reader *update.Reader) {
 	})
 
 	p.load()
+	p.startDueUpdates()
 	p.follow(currentRoute())
 	browser.OnOtherTab(p.reload)
 	go p.keepUpToDate()
@@ -131,6 +132,7 @@ func (p *page) reload() {
 	if route := p.route; route.channel != "" && p.channel(route.channel) == nil || p.awaitsCopy && !p.channel(route.channel).awaitsCopy() {
 		p.follow(route)
 	}
+	p.startDueUpdates()
 	p.draw()
 }
 

@@ -61,8 +61,12 @@ func (p *page) visit(to route) {
 func (p *page) follow(to route) {
 	ending := p.endViews
 	c := p.channel(to.channel)
-	if c == nil && to.view != viewDesktop {
+	switch {
+	case c == nil && to.view != viewDesktop:
 		to = route{}
+	case to.view == "" && to.page == "" && c.edition.Channel.URL == "" && c.edition.DesktopItem() != nil:
+		// A desktop item has no cover page.
+		to = route{view: viewDesktop}
 	}
 	p.stage = stage{route: to, openings: p.openings + 1}
 	switch {

@@ -16,10 +16,9 @@ import (
 )
 
 const (
-	// tick compares due times with the clock, where a long timer would lose the time that the device sleeps.
-	tick = 250 * time.Millisecond
-	// redrawTicks keeps ages such as "5 minutes ago" true.
-	redrawTicks   = 4 * 60
+	// tick is how often due times are compared with the wall clock, where a long timer would lose
+	// the time that the device sleeps. It also keeps ages such as "5 minutes ago" true.
+	tick          = 30 * time.Second
 	updatesAtOnce = 4
 )
 
@@ -31,11 +30,9 @@ func (p *page) keepUpToDate() {
 	if slices.ContainsFunc(p.channels, func(c *channel) bool { return c.Mode == shelf.Offline }) {
 		go func() { p.persistent = browser.Persist() }()
 	}
-	for ticks := 1; ; ticks++ {
+	for {
 		p.startDueUpdates()
-		if ticks%redrawTicks == 0 {
-			p.draw()
-		}
+		p.draw()
 		time.Sleep(tick)
 	}
 }
@@ -49,7 +46,6 @@ func (p *page) checkSession() {
 		return
 	}
 	p.report(p.reader.Tidy())
-	p.draw()
 }
 
 // replan is for a subscription that is new to this tab, or has new settings.
@@ -96,7 +92,7 @@ func (p *page) update(ctx context.Context, c *channel) {
 	if c.ID != "" {
 		p.unreachable = errors.Is(err, instance.ErrUnreachable)
 	}
-	now := time.Now()
+	now := time.Now().Round(0) // Without the monotonic reading, which stands still in sleep.
 	switch wait, planned := update.Wait(c.Subscription, c.edition.Channel, c.status, now, rand.Float64()); {
 	case !c.due.IsZero():
 		// Another update was asked for meanwhile.
@@ -104,9 +100,11 @@ func (p *page) update(ctx context.Context, c *channel) {
 		c.due = now.Add(update.Retry)
 	case planned:
 		c.due = now.Add(wait)
+		if wait < tick {
+			time.AfterFunc(wait+time.Millisecond, p.startDueUpdates)
+		}
 	}
 	p.saved(nil)
-	p.startDueUpdates()
 }
 
 // updateNow has the instance look at the site too, if the owner asks.
