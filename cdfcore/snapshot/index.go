@@ -26,6 +26,8 @@ type File struct {
 	SHA256      [sha256.Size]byte
 	// FetchedAt is when this body was downloaded.
 	FetchedAt time.Time
+	// StandIn marks a body that came from the channel's feed, and not from the URL.
+	StandIn bool
 	// Body is the body after content decoding. Headers is a Header, without cookies, credentials
 	// or what describes the transfer.
 	Body, Headers Extent
@@ -145,7 +147,7 @@ func (s shard) file(snap *Snapshot, i int) (*File, error) {
 	if file.Skipped == "" {
 		file.Status, file.Redirect, file.ContentType, file.Refresh = r.Int(), r.Text(), r.Text(), r.Text()
 		copy(file.SHA256[:], r.Bytes())
-		file.FetchedAt = r.Time()
+		file.FetchedAt, file.StandIn = r.Time(), r.Bool()
 		file.Body, file.Headers = snap.readExtent(r), snap.readExtent(r)
 	}
 	if r.Err() != nil {

@@ -57,6 +57,11 @@ func (w *Writer) AddHeld(fetch, size int) Ref {
 	return Ref{Pack: pack.pack, Length: int32(size)}
 }
 
+// Holds reports whether the body that the host holds under that fetch ID is to be written.
+func (w *Writer) Holds(fetch int) bool {
+	return slices.ContainsFunc(w.puts, func(p *put) bool { return p.held == fetch })
+}
+
 func (w *Writer) newPack() PackID {
 	w.ledger.LastPack++
 	return w.ledger.LastPack

@@ -21,14 +21,15 @@ func encodeShards(draft *Draft, packs map[PackID]Value) [][]byte {
 	}
 	rows := make([]row, 0, len(draft.Items)+len(draft.Skipped))
 	all := make(wire.Writer, 0, 160*len(draft.Items)+80*len(draft.Skipped))
-	add := func(url string, skipped Reason, content *Content) {
+	add := func(url string, skipped Reason, item *Item) {
 		start := len(all)
 		all.Text(url)
 		all.Text(string(skipped))
-		if content != nil {
-			content.encode(&all)
-			all.Time(content.FetchedAt)
-			for _, ref := range [...]Ref{content.Body, content.Headers} {
+		if item != nil {
+			item.encode(&all)
+			all.Time(item.FetchedAt)
+			all.Bool(item.StandIn)
+			for _, ref := range [...]Ref{item.Body, item.Headers} {
 				all.Int(packs[ref.Pack].Number)
 				all.Int(int(ref.Offset))
 				all.Int(int(ref.Length))
@@ -37,7 +38,7 @@ func encodeShards(draft *Draft, packs map[PackID]Value) [][]byte {
 		rows = append(rows, row{hashURL(url), int32(start), int32(len(all))})
 	}
 	for _, item := range draft.Items {
-		add(item.URL, "", item.Content)
+		add(item.URL, "", &item)
 	}
 	for _, skip := range draft.Skipped {
 		if skip.Reason != ReasonScanLimit {

@@ -36,9 +36,9 @@ type Origin interface {
 
 // File is a successful answer.
 type File struct {
-	// URL is where the file was found, after redirects.
-	URL         string
-	ContentType string
+	// Requested is the URL that was asked for, and URL where the file was found, after redirects.
+	Requested, URL string
+	ContentType    string
 	// Body must not be changed.
 	Body []byte
 }

@@ -1,0 +1,123 @@
+package crawl
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
+)
+
+// failure says why a file that the crawl must read cannot be had.
+type failure struct {
+	url    string
+	reason snapshot.Reason
+	// cause, if there is one, is more exact than the reason's sentence.
+	cause string
+}
+
+func (f *failure) Error() string {
+	cause := f.cause
+	if cause == "" {
+		cause = clause(f.reason)
+	}
+	return fmt.Sprintf("%s could not be fetched: %s", f.url, cause)
+}
+
+// Temporary is what source.Temporary asks.
+func (f *failure) Temporary() bool { return f.reason.Temporary() }
+
+// clause is a reason's sentence, fit to follow a colon.
+func clause(reason snapshot.Reason) string {
+	sentence := strings.TrimSuffix(reason.Sentence(), ".")
+	return strings.ToLower(sentence[:1]) + sentence[1:]
+}
+
+func (u *update) explain(url string, f *file) *failure {
+	failed := &failure{url: url, reason: f.reason}
+	switch s := u.siteOf(url); {
+	case f.reason == snapshot.ReasonTooLarge:
+		failed.cause = "it is larger than " + f.detail
+	case f.reason == snapshot.ReasonTimeout && f.status == 0:
+		failed.cause = fmt.Sprintf("the site took more than %g seconds to send it", u.Limits.FetchTimeout.Seconds())
+	case f.reason == snapshot.ReasonUnauthorized:
+		failed.cause = u.loginProblem(s, f.detail)
+	case failed.Temporary() && u.closed(s):
+		failed.cause = "the site asks not to be fetched again before " + u.journal.state.Holds[s.origin].Until.UTC().Format(time.RFC3339)
+	case f.detail != "":
+		failed.cause = fmt.Sprintf("%s (%s)", clause(f.reason), f.detail)
+	case f.status != 0:
+		failed.cause = fmt.Sprintf("%s (HTTP %d)", clause(f.reason), f.status)
+	}
+	return failed
+}
+
+// loginProblem explains a 401 that offered those schemes.
+func (u *update) loginProblem(s *site, schemes string) string {
+	switch {
+	case schemes != "" && !strings.Contains(strings.ToLower(schemes), "basic"):
+		return unsupportedLogin(schemes)
+	case s.origin != u.url.Origin():
+		return "it wants a name and password, and those are sent only to " + u.url.Origin()
+	case u.authorization != "":
+		return "the site did not accept the name and password (HTTP 401)"
+	}
+	return "the site wants a name and password (HTTP 401)"
+}
+
+func unsupportedLogin(method string) string {
+	return fmt.Sprintf("it asks for %s authentication, and only Basic is supported", method)
+}
+
+// challenges names the authentication schemes that an answer offers, and none of their parameters.
+func challenges(header snapshot.Header) string {
+	const longestName = 20
+	var schemes []string
+	for name, value := range header.All() {
+		if name != "www-authenticate" {
+			continue
+		}
+		for part := range strings.SplitSeq(value, ",") {
+			scheme, _, _ := strings.Cut(strings.TrimSpace(part), " ")
+			if scheme != "" && len(scheme) <= longestName && !strings.ContainsAny(scheme, `="`) {
+				schemes = append(schemes, scheme)
+			}
+		}
+	}
+	return strings.Join(schemes, " or ")
+}
+
+// troubles sums up the URLs that a successful update failed to get.
+type troubles struct {
+	count int
+	first string
+	// retryAt is the origin of a listed page's site where a failure may pass, or "". Another site's
+	// image is not worth an update of its own.
+	retryAt string
+	// changed says that the failures that may pass are not those of the update before.
+	changed bool
+}
+
+func (u *update) noteTrouble(n *node) {
+	t, reason := &u.troubles, n.record.reason
+	if n.site.listed {
+		t.changed = t.changed || reason.Temporary() != (n.old != nil && n.old.reason.Temporary())
+		if reason.Temporary() && t.retryAt == "" {
+			t.retryAt = n.site.origin
+		}
+	}
+	if !reason.Temporary() && reason != snapshot.ReasonUnauthorized {
+		return
+	}
+	u.needsLogin = u.needsLogin || reason == snapshot.ReasonUnauthorized && n.site.origin == u.url.Origin()
+	if t.count++; t.count == 1 {
+		t.first = u.explain(u.urls.text(n.id), &file{reason: reason, status: n.record.status}).Error()
+	}
+}
+
+func (t troubles) sentence() string {
+	if t.count > 1 {
+		return fmt.Sprintf("%s; %d URLs failed in all", t.first, t.count)
+	}
+	return t.first
+}

@@ -1,0 +1,165 @@
+package crawl
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/channelbar/channelbar/cdfcore/internal/wire"
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
+)
+
+const (
+	stateKey = "state"
+	rowSize  = 3 << 19
+)
+
+// journal keeps the state, and the immutable rows that it names, in the host's own store.
+type journal struct {
+	store snapshot.Store
+	state *state
+	// saved is the state as it was last written, to spare writing it again.
+	saved []byte
+}
+
+// rows are the numbers of the values that, joined, make up one run of bytes.
+type rows []int
+
+func rowKey(number int) string { return "rows/" + strconv.Itoa(number) }
+
+func openJournal(config Config) (*journal, error) {
+	j := &journal{store: config.Journal, state: &state{
+		Version: journalVersion, Seed: config.Seed, Ledger: snapshot.NewLedger(config.ID, config.Seed), Holds: map[string]hold{},
+	}}
+	saved, err := j.store.Get(stateKey)
+	if errors.Is(err, snapshot.ErrMissing) {
+		return j, nil
+	}
+	if err == nil {
+		j.saved, err = saved, snapshot.DecodeVersioned(saved, journalVersion, j.state)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the crawl's journal: %w", err)
+	}
+	return j, nil
+}
+
+func (j *journal) save() error {
+	data, err := json.Marshal(j.state)
+	if err != nil || bytes.Equal(data, j.saved) && len(j.state.Trash) == 0 {
+		return err
+	}
+	if err := j.put(stateKey, data); err != nil {
+		return err
+	}
+	j.saved = data
+	if len(j.state.Trash) == 0 {
+		return nil
+	}
+	for _, number := range j.state.Trash {
+		if err := j.store.Delete(rowKey(number)); err != nil {
+			return fmt.Errorf("tidying the crawl's journal: %w", err)
+		}
+	}
+	j.state.Trash = nil
+	j.saved, err = json.Marshal(j.state)
+	return err
+}
+
+func (j *journal) put(key string, value []byte) error {
+	if err := j.store.Put(key, value); err != nil {
+		return fmt.Errorf("writing the crawl's journal: %w", err)
+	}
+	return nil
+}
+
+// extend writes data as more rows. They count once the state is saved; until then a crash leaves
+// their numbers to be used again.
+func (j *journal) extend(r *rows, data []byte) error {
+	for chunk := range slices.Chunk(data, rowSize) {
+		j.state.LastRow++
+		if err := j.put(rowKey(j.state.LastRow), chunk); err != nil {
+			return err
+		}
+		*r = append(*r, j.state.LastRow)
+	}
+	return nil
+}
+
+func (j *journal) discard(r *rows) {
+	j.state.Trash, *r = append(j.state.Trash, *r...), nil
+}
+
+func (j *journal) replace(r *rows, data []byte) error {
+	j.discard(r)
+	return j.extend(r, data)
+}
+
+// read returns bytes that the caller owns.
+func (j *journal) read(r rows) ([]byte, error) {
+	chunks := make([][]byte, len(r))
+	for i, number := range r {
+		var err error
+		if chunks[i], err = j.store.Get(rowKey(number)); err != nil {
+			return nil, fmt.Errorf("reading the crawl's journal: %w", err)
+		}
+	}
+	return bytes.Join(chunks, nil), nil
+}
+
+// checkpoint adds to the running update's log, and keeps the bodies that the log refers to and
+// the store does not have yet.
+func (j *journal) checkpoint(log []byte, unwritten []snapshot.Unwritten) error {
+	run := j.state.Run
+	spools := make([]spool, len(unwritten))
+	for i, pack := range unwritten {
+		spools[i].Pack = pack.Pack
+		if at := slices.IndexFunc(run.Spools, func(s spool) bool { return s.Pack == pack.Pack }); at >= 0 {
+			spools[i] = run.Spools[at]
+			run.Spools = slices.Delete(run.Spools, at, at+1)
+		}
+		if err := j.extend(&spools[i].Rows, pack.Data[spools[i].Size:]); err != nil {
+			return err
+		}
+		spools[i].Size = len(pack.Data)
+	}
+	j.discardSpools()
+	run.Spools = spools
+	return j.extend(&run.Log, log)
+}
+
+func (j *journal) restoreSpools(writer *snapshot.Writer) error {
+	for _, spool := range j.state.Run.Spools {
+		data, err := j.read(spool.Rows)
+		if err != nil {
+			return err
+		}
+		if len(data) != spool.Size {
+			return wire.ErrDamaged
+		}
+		writer.Restore(snapshot.Unwritten{Pack: spool.Pack, Data: data})
+	}
+	return nil
+}
+
+func (j *journal) discardSpools() {
+	for _, spool := range j.state.Run.Spools {
+		j.discard(&spool.Rows)
+	}
+}
+
+func (j *journal) forgetRun() {
+	if run := j.state.Run; run != nil {
+		j.discardSpools()
+		j.discard(&run.Log)
+		j.state.Run = nil
+	}
+}
+
+func (j *journal) forgetArchive() {
+	j.discard(&j.state.Archive)
+	j.discard(&j.state.Channel)
+}

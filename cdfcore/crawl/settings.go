@@ -1,0 +1,172 @@
+package crawl
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/crawl/address"
+	"github.com/channelbar/channelbar/cdfcore/crawl/source"
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/dustin/go-humanize"
+)
+
+// Agent is the name that robots.txt addresses the crawler by.
+const Agent = "Channelbar"
+
+// UserAgent is sent with every request.
+const UserAgent = "Mozilla/5.0 (compatible; " + Agent + "/1.0)"
+
+// maxURL is the length of the longest URL that is requested.
+const maxURL = 8 << 10
+
+// maxIntervalMinutes is ten years.
+const maxIntervalMinutes = 10 * 366 * 24 * 60
+
+var (
+	// ErrNotAllowed is wrapped by Check's error for a URL that the address policy refuses.
+	ErrNotAllowed = errors.New("this channel may not be fetched")
+	// ErrTooLarge is wrapped by Check's error for a Source past the limit.
+	ErrTooLarge = errors.New("the channel file is too large")
+)
+
+// Address is the channel's URL in normal form, without userinfo or fragment; zero if it is invalid.
+func (s Subscription) Address() weburl.URL {
+	u, _ := weburl.Parse(s.URL)
+	return bare(u)
+}
+
+// bare is the URL as it is requested and recorded.
+func bare(u weburl.URL) weburl.URL { return u.WithoutFragment().WithoutUserinfo() }
+
+// HasCredentials reports whether a name or password was given, in the URL or beside it.
+func (s Subscription) HasCredentials() bool {
+	name, password := s.credentials()
+	return name != "" || password != ""
+}
+
+func (s Subscription) credentials() (name, password string) {
+	if s.Username != "" || s.Password != "" {
+		return s.Username, s.Password
+	}
+	u, _ := weburl.Parse(s.URL)
+	name, password, _ = u.Userinfo()
+	return name, password
+}
+
+// Check says why a subscription cannot be accepted, in a sentence that repeats no credentials.
+func Check(s Subscription, limits Limits, policy address.Policy) error {
+	u := s.Address()
+	if !u.IsWeb() || len(u.String()) > maxURL {
+		return errors.New("the channel's address must be a whole http or https URL, such as https://example.com/news.cdf")
+	}
+	switch policy.For(u).Check(u, true) {
+	case snapshot.ReasonAddress:
+		return fmt.Errorf("%w: %s is a private or local address", ErrNotAllowed, u.Hostname())
+	case snapshot.ReasonHostNotAllowed:
+		return fmt.Errorf("%w: this instance does not carry channels on %s for visitors", ErrNotAllowed, u.Host())
+	}
+	if len(s.Source) > limits.MaxSource {
+		return fmt.Errorf("%w: the limit is %s", ErrTooLarge, byteSize(limits.MaxSource))
+	}
+	if err := s.checkCredentials(); err != nil {
+		return err
+	}
+	return s.check(limits)
+}
+
+func (s Subscription) checkCredentials() error {
+	name, _ := s.credentials()
+	switch u := s.Address(); {
+	case !s.HasCredentials():
+		return nil
+	case s.Public:
+		return errors.New("a channel that needs a name and password cannot be public")
+	case u.Scheme() != "https" && !address.IsLoopback(u):
+		return errors.New("a name and password are sent only over HTTPS, and this channel's address is plain HTTP")
+	case strings.Contains(name, ":"):
+		return errors.New("a user name for Basic authentication cannot hold a colon")
+	}
+	return nil
+}
+
+func (o Overrides) check(limits Limits) error {
+	least := limits.MinInterval.Minutes()
+	switch inRange := o.IntervalMinutes >= least && o.IntervalMinutes <= maxIntervalMinutes; {
+	case o.IntervalMinutes != 0 && !inRange:
+		return fmt.Errorf("the interval must be at least %g minutes and at most ten years", least)
+	case o.Level != nil && (*o.Level < 0 || *o.Level > limits.MaxLevel):
+		return fmt.Errorf("the level must be from 0 to %d", limits.MaxLevel)
+	case o.MaxBytes < 0 || o.MaxBytes > limits.MaxBytes:
+		return fmt.Errorf("the size limit must be from 1 to %d bytes (%s)", limits.MaxBytes, byteSize(limits.MaxBytes))
+	}
+	return nil
+}
+
+func byteSize(n int) string { return humanize.IBytes(uint64(n)) }
+
+// settings is a Config with its defaults filled in and its URL taken apart.
+type settings struct {
+	Config
+	url           weburl.URL
+	guard         address.Guard
+	authorization string
+}
+
+// newSettings refuses only what can never work. A channel that a tightened policy or limit no
+// longer admits must still open, to fail its updates by name and to be deleted.
+func newSettings(config Config) (*settings, error) {
+	sub := config.Subscription
+	s := &settings{Config: config, url: sub.Address()}
+	if !s.url.IsWeb() {
+		return nil, Check(sub, config.Limits, config.Policy)
+	}
+	if config.Limits.InFlight < 1 {
+		return nil, errors.New("the crawl's limits allow no request; start from DefaultLimits")
+	}
+	if err := sub.checkCredentials(); err != nil {
+		return nil, err
+	}
+	s.guard = config.Policy.For(s.url)
+	if name, password := sub.credentials(); sub.HasCredentials() {
+		s.authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte(name+":"+password))
+	}
+	if sub.MaxBytes > 0 {
+		s.Limits.MaxBytes = min(s.Limits.MaxBytes, sub.MaxBytes)
+	}
+	if s.Read == nil {
+		s.Read = source.ReadCDF
+	}
+	if s.CopyPath == nil {
+		s.CopyPath = func(string, string) string { return "" }
+	}
+	return s, nil
+}
+
+func (s *settings) interval() time.Duration {
+	return time.Duration(s.Subscription.IntervalMinutes * float64(time.Minute))
+}
+
+// level is how many hyperlinks to follow from a node that asks for so many.
+func (s *settings) level(asked int) int {
+	if s.Subscription.Level != nil {
+		asked = *s.Subscription.Level
+	}
+	return max(0, min(asked, s.Limits.MaxLevel))
+}
+
+// digest changes with whatever the subscriber sets that changes the copy. It leaves the password
+// out, because it is stored.
+func (s *settings) digest() string {
+	sub, level := s.Subscription, -1
+	if sub.Level != nil {
+		level = *sub.Level
+	}
+	name, _ := sub.credentials()
+	sum := sha256.Sum256(fmt.Appendln(nil, s.url, sub.Public, level, sub.MaxBytes, name, sub.Source))
+	return fmt.Sprintf("%x", sum[:8])
+}

@@ -1,0 +1,54 @@
+package crawl
+
+import "time"
+
+// State is where a channel stands.
+type State string
+
+// The states.
+const (
+	// Crawling means that an update is running, waiting or has been asked for.
+	Crawling State = "crawling"
+	Ready    State = "ready"
+	// Failed means that the last update failed. An earlier snapshot, if there is one, is still served.
+	Failed State = "failed"
+	// Deleting means that values are still being removed from the store; Deleted that none is left.
+	Deleting State = "deleting"
+	Deleted  State = "deleted"
+)
+
+// Status is a channel's state, as the HTTP API shows it.
+type Status struct {
+	ID       string   `json:"id"`
+	URL      string   `json:"url"`
+	Title    string   `json:"title"`
+	State    State    `json:"state"`
+	Progress Progress `json:"progress"`
+	// LastChecked is when the last update ended. NextUpdate is nil once the schedule has run out.
+	LastChecked *time.Time `json:"lastChecked"`
+	NextUpdate  *time.Time `json:"nextUpdate"`
+	// LastError is a sentence on what went wrong in the last update, or "". A Ready channel has one
+	// when some of its URLs could not be fetched.
+	LastError string `json:"lastError"`
+	// Waiting is a sentence on why the running update stands still, or "".
+	Waiting string `json:"waiting,omitempty"`
+	// MovedTo is the channel file's SELF, when that is not where it was fetched from.
+	MovedTo string `json:"movedTo,omitempty"`
+	// NeedsLogin says that the subscriber should be asked for a name and password.
+	NeedsLogin bool `json:"needsLogin,omitempty"`
+	// Snapshot, Entries and Bytes describe the copy being served; Snapshot is "" without one.
+	Snapshot string `json:"snapshot,omitempty"`
+	Entries  int    `json:"entries"`
+	Bytes    int    `json:"bytes"`
+	// StoredBytes is what the channel takes up in the store, superseded values included.
+	StoredBytes int `json:"storedBytes"`
+}
+
+// Progress counts the running update, or else the last one.
+type Progress struct {
+	// Done of the Total URLs found so far are dealt with.
+	Done     int `json:"done"`
+	Total    int `json:"total"`
+	Bytes    int `json:"bytes"`
+	Requests int `json:"requests"`
+}
