@@ -32,9 +32,7 @@ type Text struct {
 // that hold nothing else. It also counts the items whose pages went unread because of MaxPages.
 // Pages may be nil.
 func Items(channelURL string, channel *cdfcore.Channel, pages Pages) (items []Item, unread int) {
-	list := lister{template: Item{Channel: channelURL, ChannelTitle: cmp.Or(channel.Title, channelURL)}}
-	list.addChildren(&channel.Node, "")
-	items = identify(list.items)
+	items = list(channelURL, channel)
 	if pages != nil {
 		unread = complete(items, pages)
 	}
@@ -42,6 +40,12 @@ func Items(channelURL string, channel *cdfcore.Channel, pages Pages) (items []It
 		items[i].Title = cmp.Or(items[i].Title, items[i].URL)
 	}
 	return items, unread
+}
+
+func list(channelURL string, channel *cdfcore.Channel) []Item {
+	l := lister{template: Item{Channel: channelURL, ChannelTitle: cmp.Or(channel.Title, channelURL)}}
+	l.addChildren(&channel.Node, "")
+	return identify(l.items)
 }
 
 type lister struct {
@@ -106,27 +110,44 @@ func identify(items []Item) []Item {
 
 // complete fills in from the pages what the channel does not say.
 func complete(items []Item, pages Pages) (unread int) {
-	var lacking []*Item
+	lacking, unread := lackingText(items)
+	urls := make([]string, len(lacking))
+	for i, item := range lacking {
+		urls[i] = item.URL
+	}
+	for i, text := range pages.Read(urls) {
+		item := lacking[i]
+		item.Title, item.Summary = cmp.Or(item.Title, text.Title), cmp.Or(item.Summary, text.Summary)
+	}
 	for i := range items {
 		item := &items[i]
 		var changed time.Time
 		if item.Copy, changed = pages.Locate(item.URL); item.Date.IsZero() {
 			item.Date = changed
 		}
-		if item.Title == "" || item.Summary == "" {
-			lacking = append(lacking, item)
+	}
+	return unread
+}
+
+// lackingText picks the newest items that have no title or no summary, and counts those past MaxPages.
+func lackingText(items []Item) (lacking []*Item, rest int) {
+	for i := range items {
+		if items[i].Title == "" || items[i].Summary == "" {
+			lacking = append(lacking, &items[i])
 		}
 	}
 	slices.SortStableFunc(lacking, newestFirst)
-	urls := make([]string, min(len(lacking), MaxPages))
-	for i := range urls {
-		urls[i] = lacking[i].URL
+	return lacking[:min(len(lacking), MaxPages)], max(0, len(lacking)-MaxPages)
+}
+
+// Wanted is the set of URLs whose pages a digest of the channel would read.
+func Wanted(channel *cdfcore.Channel) map[string]bool {
+	lacking, _ := lackingText(list("", channel))
+	wanted := make(map[string]bool, len(lacking))
+	for _, item := range lacking {
+		wanted[item.URL] = true
 	}
-	for i, text := range pages.Read(urls) {
-		item := lacking[i]
-		item.Title, item.Summary = cmp.Or(item.Title, text.Title), cmp.Or(item.Summary, text.Summary)
-	}
-	return len(lacking) - len(urls)
+	return wanted
 }
 
 // PublicURL is a channel's URL as it may be passed on to others: without a name and password, and

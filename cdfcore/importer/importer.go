@@ -115,9 +115,10 @@ func parseAddress(raw string) (weburl.URL, error) {
 
 // input is a file that has been unpacked and told apart.
 type input struct {
-	address     weburl.URL
-	contentType string
-	body        []byte
+	address      weburl.URL
+	contentType  string
+	body         []byte
+	namesChannel bool
 	// format is empty for a channel file, a page and anything unknown.
 	format Format
 	// text is set only along with format.
@@ -133,7 +134,7 @@ func (o Options) open(file *File) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &input{address: address, contentType: file.ContentType, body: body}
+	in := &input{address: address, contentType: file.ContentType, body: body, namesChannel: namesChannel(file.URL)}
 	head, _, err := cdfcore.Decode(body[:min(len(body), 16<<10)], o.decoding(in))
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/discover"
 	"github.com/channelbar/channelbar/cdfcore/importer/site"
 	"github.com/channelbar/channelbar/cdfcore/links"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 // maxCandidates is how many of the channels and feeds that a page announces are tried.
@@ -35,9 +36,12 @@ func isPage(in *input, doc *cdfcore.Document) bool {
 		(mediaType == "text/html" || mediaType == "application/xhtml+xml" || doc.Tree.Top[0].Name == "TITLE")
 }
 
-// NamesChannel reports whether a file's name or URL path promises a channel, feed or sitemap. A
+// namesChannel reports whether a file's name or URL promises a channel, feed or sitemap. A
 // page there is an error page or a sign-in form, and must not be imported in its place.
-func NamesChannel(name string) bool {
+func namesChannel(name string) bool {
+	if address, err := weburl.Parse(name); err == nil && address.IsWeb() {
+		name = address.Path()
+	}
 	switch strings.ToLower(path.Ext(name)) {
 	case ".cdf", ".cdx", ".rss", ".rdf", ".atom", ".xml", ".json", ".gz":
 		return true
@@ -49,7 +53,7 @@ var errorTitle = regexp.MustCompile(`(?i)^(?:http |error )*[45]\d\d\b|^(?:error|
 
 func (o Options) readPage(notChannel *pageError) (*Result, error) {
 	in := notChannel.page
-	if NamesChannel(in.address.Path()) {
+	if in.namesChannel {
 		return nil, notChannel
 	}
 	page, err := discover.Parse(in.contentType, in.body)

@@ -2,7 +2,11 @@
 package stored
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -19,14 +23,20 @@ const maxRedirects = 10
 type Pages struct {
 	files    map[string]*snapshot.File
 	load     func(*snapshot.File) ([]byte, error)
-	copyLink func(weburl.URL) string
+	copyLink Link
 	err      error
+
+	recalled, used map[string]digest.Text
+	learned        bool
 }
 
+// Link gives the address of a file's copy. The URL is the file's, with any fragment.
+type Link func(*snapshot.File, weburl.URL) string
+
 // Open takes a snapshot's files. Load gets a file's body, or its first article.MaxRead bytes, and
-// is called in the order of storage. CopyLink gives the address of a stored URL's copy.
-func Open(files []*snapshot.File, load func(*snapshot.File) ([]byte, error), copyLink func(weburl.URL) string) *Pages {
-	pages := &Pages{files: make(map[string]*snapshot.File, len(files)), load: load, copyLink: copyLink}
+// is called in the order of storage.
+func Open(files []*snapshot.File, load func(*snapshot.File) ([]byte, error), copyLink Link) *Pages {
+	pages := &Pages{files: make(map[string]*snapshot.File, len(files)), load: load, copyLink: copyLink, used: map[string]digest.Text{}}
 	for _, file := range files {
 		pages.files[file.URL] = file
 	}
@@ -59,7 +69,7 @@ func (p *Pages) Locate(url string) (string, time.Time) {
 	if file == nil {
 		return "", time.Time{}
 	}
-	return p.copyLink(address), file.FetchedAt.UTC().Truncate(time.Second)
+	return p.copyLink(file, address), file.FetchedAt.UTC().Truncate(time.Second)
 }
 
 // Read implements digest.Pages.
@@ -77,12 +87,48 @@ func (p *Pages) Read(urls []string) []digest.Text {
 	slices.SortStableFunc(order, func(a, b wanted) int { return cmp.Compare(a.Body.Key, b.Body.Key) })
 	texts := make([]digest.Text, len(urls))
 	for _, file := range order {
-		body, err := p.load(file.File)
-		if err != nil {
-			p.err = cmp.Or(p.err, err)
-			break
+		sum := sha256.Sum256(append(file.SHA256[:], file.ContentType...))
+		key := hex.EncodeToString(sum[:12])
+		text, known := p.recalled[key]
+		if !known {
+			body, err := p.load(file.File)
+			if err != nil {
+				p.err = cmp.Or(p.err, err)
+				break
+			}
+			text.Title, text.Summary = article.Read(file.ContentType, body)
+			p.learned = true
 		}
-		texts[file.index].Title, texts[file.index].Summary = article.Read(file.ContentType, body)
+		texts[file.index], p.used[key] = text, text
 	}
 	return texts
+}
+
+// memory is the texts of bodies, by hash and type.
+type memory struct {
+	Version int                    `json:"version"`
+	Texts   map[string]digest.Text `json:"texts"`
+}
+
+const memoryVersion = 1
+
+// Recall takes what Remember gave earlier, so that only new bodies are parsed. It can all be made
+// again, so what is in any other format is ignored.
+func (p *Pages) Recall(remembered []byte) {
+	var earlier memory
+	if snapshot.DecodeVersioned(remembered, memoryVersion, &earlier) == nil {
+		p.recalled = earlier.Texts
+	}
+}
+
+// Learned reports whether a body had to be parsed.
+func (p *Pages) Learned() bool { return p.learned }
+
+// Remember gives the texts that were used. They come to less than 1 MiB.
+func (p *Pages) Remember() []byte {
+	var remembered bytes.Buffer
+	encoder := json.NewEncoder(&remembered)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(memory{memoryVersion, p.used}) // Strings always encode.
+	return remembered.Bytes()
 }

@@ -3,16 +3,15 @@
 package ie4
 
 import (
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/digest"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 )
-
-// maxLevel is the deepest that Internet Explorer crawled.
-const maxLevel = 3
 
 // Options say where the channel is to point.
 type Options struct {
@@ -22,8 +21,8 @@ type Options struct {
 	Pages digest.Pages
 }
 
-// Adapt returns a new channel; the given one is not changed. Logging and the draft's metadata are
-// left out. So is LOGIN in a copy, and a published password in any case.
+// Adapt returns a new channel; the given one is not changed. Logging, the draft's metadata and
+// logos in later image formats are left out. So is LOGIN in a copy, and a published password in any case.
 func Adapt(channel *cdfcore.Channel, options Options) *cdfcore.Channel {
 	adapted := &cdfcore.Channel{Node: *options.node(&channel.Node), Self: options.Self}
 	if channel.Login != nil && options.Pages == nil {
@@ -35,7 +34,7 @@ func Adapt(channel *cdfcore.Channel, options Options) *cdfcore.Channel {
 
 func (o Options) node(old *cdfcore.Node) *cdfcore.Node {
 	node := &cdfcore.Node{
-		Kind: old.Kind, Title: old.Title, Abstract: old.Abstract, LastMod: old.LastMod, Level: min(old.Level, maxLevel),
+		Kind: old.Kind, Title: old.Title, Abstract: old.Abstract, LastMod: old.LastMod, Level: min(old.Level, cdfcore.MaxLevel),
 		Precache: old.Precache, Usages: old.Usages, Desktop: old.Desktop, Packages: old.Packages,
 	}
 	var changed time.Time
@@ -51,6 +50,9 @@ func (o Options) node(old *cdfcore.Node) *cdfcore.Node {
 		node.Level = 0
 	}
 	for _, logo := range old.Logos {
+		if isModernImage(logo.URL) || node.Logo(logo.Style) != "" {
+			continue
+		}
 		if logo.URL, _ = o.locate(logo.URL); logo.URL != "" {
 			node.Logos = append(node.Logos, logo)
 		}
@@ -61,6 +63,11 @@ func (o Options) node(old *cdfcore.Node) *cdfcore.Node {
 		}
 	}
 	return node
+}
+
+func isModernImage(url string) bool {
+	file, _, _ := strings.Cut(url, "?")
+	return slices.Contains([]string{".svg", ".webp", ".avif"}, strings.ToLower(path.Ext(file)))
 }
 
 // locate gives the copy's address and date or, if there is no copy, the live address.

@@ -1,7 +1,6 @@
 // Package warc writes a snapshot as a WARC 1.1 file, the format of web archives.
 //
-// It holds no body in memory: it writes what goes before and after one, and the caller sends the
-// body in between. The payload digests are those that the crawl took. The same snapshot always
+// It streams, a body at a time. The payload digests are those that the crawl took. The same snapshot always
 // gives the same bytes.
 package warc
 
@@ -22,33 +21,48 @@ const MediaType = "application/warc"
 
 // Archive is a snapshot to write.
 type Archive struct {
-	Snapshot *snapshot.Snapshot
-	// Files are the snapshot's, in the order of storage.
-	Files []*snapshot.File
-	// StandIns are the URLs whose bodies were made from a feed, and so were never a response.
-	StandIns map[string]bool
-	// Header loads a file's response headers.
-	Header func(*snapshot.File) (snapshot.Header, error)
-	// SendBody writes a file's body to the writer that Write was given.
-	SendBody func(*snapshot.File) error
+	// Send writes stored bytes to w. A host may replace it with one that does not load them.
+	Send func(w io.Writer, body snapshot.Extent) error
 	// EndRecord, if set, is called after each record. A .warc.gz starts a new gzip member there.
 	EndRecord func() error
+
+	snapshot *snapshot.Snapshot
+	store    snapshot.Getter
+	files    []*snapshot.File
+}
+
+// Open reads a snapshot's index. Bodies are asked for in the order of storage, so the store need
+// keep only its last value.
+func Open(snap *snapshot.Snapshot, store snapshot.Getter) (*Archive, error) {
+	files, err := snap.Files(store)
+	if err != nil {
+		return nil, err
+	}
+	send := func(w io.Writer, extent snapshot.Extent) error {
+		body, err := extent.Load(store)
+		if err == nil {
+			_, err = w.Write(body)
+		}
+		return err
+	}
+	return &Archive{Send: send, store: store, snapshot: snap, files: files}, nil
 }
 
 // Write gives a warcinfo record, and then a record for each file.
-func (a Archive) Write(w io.Writer) error {
+func (a *Archive) Write(w io.Writer) error {
 	info := block(nil).field("software", "Channelbar").field("format", "WARC File Format 1.1").
-		field("isPartOf", digest.PublicURL(a.Snapshot.URL)).field("description", a.Snapshot.Title).field("robots", "obey")
-	head := a.start(nil, "warcinfo", "", a.Snapshot.CrawledAt).end("application/warc-fields", len(info))
+		field("isPartOf", digest.PublicURL(a.snapshot.URL)).field("description", a.snapshot.Title).field("robots", "obey")
+	head := a.start(nil, "warcinfo", "", a.snapshot.CrawledAt).end("application/warc-fields", len(info))
 	if err := a.record(w, append(head, info...), nil); err != nil {
 		return err
 	}
 	infoID := a.recordID("")
 	var response block
-	for _, file := range a.Files {
+	for _, file := range a.files {
+		// A page that was made from a feed was never a response.
 		kind, contentType := "resource", file.ContentType
-		if response = response[:0]; !a.StandIns[file.URL] {
-			header, err := a.Header(file)
+		if response = response[:0]; true {
+			header, err := file.Header(a.store)
 			if err != nil {
 				return err
 			}
@@ -66,10 +80,10 @@ func (a Archive) Write(w io.Writer) error {
 	return nil
 }
 
-func (a Archive) record(w io.Writer, head []byte, file *snapshot.File) error {
+func (a *Archive) record(w io.Writer, head []byte, file *snapshot.File) error {
 	_, err := w.Write(head)
 	if err == nil && file != nil && file.Body.Length > 0 {
-		err = a.SendBody(file)
+		err = a.Send(w, file.Body)
 	}
 	if err == nil {
 		_, err = io.WriteString(w, "\r\n\r\n")
@@ -80,14 +94,14 @@ func (a Archive) record(w io.Writer, head []byte, file *snapshot.File) error {
 	return err
 }
 
-func (a Archive) start(b block, kind, url string, date time.Time) block {
+func (a *Archive) start(b block, kind, url string, date time.Time) block {
 	return append(b, "WARC/1.1\r\n"...).field("WARC-Type", kind).field("WARC-Record-ID", a.recordID(url)).
 		field("WARC-Date", date.UTC().Format(time.RFC3339))
 }
 
 // recordID is a UUID of version 8, made from a hash.
-func (a Archive) recordID(url string) string {
-	sum := sha256.Sum256([]byte(a.Snapshot.URL + "\n" + a.Snapshot.ID + "\n" + url))
+func (a *Archive) recordID(url string) string {
+	sum := sha256.Sum256([]byte(a.snapshot.URL + "\n" + a.snapshot.ID + "\n" + url))
 	sum[6], sum[8] = sum[6]&0x0F|0x80, sum[8]&0x3F|0x80
 	id := hex.EncodeToString(sum[:16])
 	return "<urn:uuid:" + id[:8] + "-" + id[8:12] + "-" + id[12:16] + "-" + id[16:20] + "-" + id[20:] + ">"

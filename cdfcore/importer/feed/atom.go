@@ -35,7 +35,6 @@ type atomEntry struct {
 }
 
 type atomCommon struct {
-	XMLName  xml.Name
 	Base     string     `xml:"base,attr"`
 	ID       string     `xml:"id"`
 	Title    atomTexts  `xml:"title"`
@@ -63,10 +62,10 @@ type atomText struct {
 // atomTexts are the elements of one name in any namespace, such as title and media:title.
 type atomTexts []atomText
 
-// own is the one that is in the same namespace as its parent.
-func (c *atomCommon) own(texts atomTexts) atomText {
+// own is the one that is Atom's.
+func (texts atomTexts) own() atomText {
 	for _, text := range texts {
-		if text.XMLName.Space == c.XMLName.Space {
+		if space := text.XMLName.Space; space == "" || strings.HasSuffix(space, "/2005/Atom") || strings.HasSuffix(space, "/atom/ns#") {
 			return text
 		}
 	}
@@ -125,8 +124,8 @@ func ReadAtom(text string, address weburl.URL) (*Feed, error) {
 	self := ownAddress(address, append(source.links(claimed, "self"), source.links(claimed, "alternate")...)...)
 	base := rebase(self, source.Base)
 	feed := &Feed{
-		Title:    source.own(source.Title).line(maxTitle),
-		Abstract: source.own(append(source.Subtitle, source.Tagline...)).line(plain.AbstractLength),
+		Title:    source.Title.own().line(maxTitle),
+		Abstract: append(source.Subtitle, source.Tagline...).own().line(plain.AbstractLength),
 		Site:     cmp.Or(source.links(base, "alternate")...),
 		Self:     self.String(),
 		Icon:     resolve(base, source.Icon),
@@ -142,11 +141,11 @@ func ReadAtom(text string, address weburl.URL) (*Feed, error) {
 
 func (e *atomEntry) post(base weburl.URL) Post {
 	base = rebase(base, e.Base)
-	summary, content := e.own(e.Summary), e.own(e.Content)
+	summary, content := e.Summary.own(), e.Content.own()
 	post := Post{
 		ID:          strings.TrimSpace(e.ID),
 		URL:         cmp.Or(e.links(base, "alternate")...),
-		Title:       e.own(e.Title).line(maxTitle),
+		Title:       e.Title.own().line(maxTitle),
 		Abstract:    summary.line(plain.AbstractLength),
 		Date:        isoDate(e.Updated, e.Modified, e.Published, e.Issued),
 		HTML:        content.html(),

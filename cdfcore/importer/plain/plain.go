@@ -99,7 +99,7 @@ func (l *line) add(text string) {
 		case unicode.IsSpace(r):
 			l.gap = true
 			continue
-		case unicode.IsControl(r):
+		case unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF:
 			continue
 		}
 		if l.gap && l.length > 0 {

@@ -95,6 +95,8 @@ func Finish(decoder *xml.Decoder) error {
 func Explain(err error) error {
 	syntax, ok := errors.AsType[*xml.SyntaxError](err)
 	switch {
+	case !ok && strings.Contains(err.Error(), "max depth"):
+		return errors.New("nests its elements too deep")
 	case !ok:
 		return fmt.Errorf("cannot be read: %w", err)
 	case strings.HasPrefix(syntax.Msg, "unexpected EOF"):
