@@ -20,6 +20,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/crawl/address"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
@@ -48,7 +49,7 @@ type Client struct {
 
 // NewClient makes a client for the channel at that URL, or for public addresses only if it is zero.
 func NewClient(channel weburl.URL) *Client {
-	c := &Client{Timeout: 30 * time.Second, guard: policy.For(channel)}
+	c := &Client{Timeout: crawl.DefaultLimits().FetchTimeout, guard: policy.For(channel)}
 	c.transport = &http.Transport{
 		DialContext:            c.dial,
 		ForceAttemptHTTP2:      true,

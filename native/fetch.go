@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/crawl/address"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
@@ -48,7 +49,7 @@ func (c *Client) Get(ctx context.Context, url string, maxBytes int) (*source.Fil
 		return nil, &FetchError{URL: "the address", Cause: "it is not a valid URL"}
 	}
 	target := first.WithoutUserinfo().WithoutFragment()
-	for range 1 + 10 {
+	for range 1 + crawl.DefaultLimits().MaxRedirects {
 		header, cause := c.prepare(first, target)
 		if cause != "" {
 			return nil, &FetchError{URL: target.String(), Cause: cause}
@@ -78,7 +79,7 @@ func (c *Client) prepare(first, target weburl.URL) (header snapshot.Header, caus
 	if c.guard.Check(target, true) != "" {
 		return "", errBlocked.Error()
 	}
-	header = header.With("user-agent", "Channelbar").With("accept", "*/*")
+	header = header.With("user-agent", crawl.UserAgent).With("accept", "*/*")
 	name, password, ok := first.Userinfo()
 	if !ok || target.Origin() != first.Origin() {
 		return header, ""

@@ -36,6 +36,8 @@ var errBusy = errors.New("another crawl is updating this folder")
 type label struct {
 	Version int    `json:"version"`
 	URL     string `json:"url"`
+	// Snapshot is the one that the visible files were last made to match.
+	Snapshot string `json:"snapshot,omitempty"`
 	// Files has each name that may be on disk, with a stamp of what it was made from. The stamp is
 	// empty while the file may be half written.
 	Files map[string]string `json:"files,omitempty"`

@@ -73,7 +73,7 @@ func (r *bodyReader) read(extent snapshot.Extent) (body []byte, err error) {
 		_, err = r.pack.ReadAt(r.buffer, int64(extent.Offset))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the copy's stored data is damaged: %w", err)
+		return nil, fmt.Errorf("its stored data is damaged, so crawl into a new folder: %w", err)
 	}
 	return r.buffer, nil
 }
