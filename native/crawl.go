@@ -25,6 +25,8 @@ type Options struct {
 	Overrides crawl.Overrides
 	// Limits are DefaultLimits if zero.
 	Limits crawl.Limits
+	// PagesOnly leaves out images, style sheets and the other parts of pages.
+	PagesOnly bool
 	// Force downloads everything again, whatever LASTMOD and the validators say.
 	Force bool
 	// Read makes a channel of the file at the URL. If nil, that must be a CDF.
@@ -115,6 +117,7 @@ func (o Options) config(url string) crawl.Config {
 		Limits:       limits,
 		Policy:       policy,
 		Read:         o.Read,
+		PagesOnly:    o.PagesOnly,
 		CopyPath:     replay.FileName,
 		Seed:         rand.Uint64(),
 		Zone:         time.Local,
