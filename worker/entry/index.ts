@@ -2,6 +2,7 @@
 import { DurableObject } from "cloudflare:workers";
 import { answers } from "./memory.ts";
 import { answerKey } from "./reply.ts";
+import { subscribePage } from "./subscribe-page.ts";
 import { type Place, Task } from "./task.ts";
 
 async function serve(request: Request, env: Env, place: Place): Promise<Response> {
@@ -20,6 +21,7 @@ export default {
     const key = answerKey(request);
     const answer = key && answers.get(key);
     if (answer) return new Response(answer.body, answer.init);
+    if (new URL(request.url).pathname === "/subscribe.html") return subscribePage(request, env.ASSETS);
     return serve(request, env, { name: "FRONT", waitUntil: (work) => context.waitUntil(work) });
   },
 } satisfies ExportedHandler<Env>;

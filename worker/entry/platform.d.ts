@@ -12,6 +12,7 @@ declare class Go {
 }
 
 interface Env {
+  ASSETS: Fetcher;
   SNAPSHOTS: KVNamespace;
   CHANNELS: DurableObjectNamespace;
   DIRECTORY: DurableObjectNamespace;

@@ -51,6 +51,8 @@ export async function runLocally({ port, state, settings, miniflare, onLog }: Lo
     ],
     name: "channelbar",
     bindings: { ...workerOptions.bindings, DEV: "true", ALLOW_LOCAL_CHANNELS: "true", ...settings },
+    // Locally, mail only goes to files.
+    email: { send_email: [{ name: "MAIL" }] },
     ...miniflare,
     host: "127.0.0.1",
     port,

@@ -1,0 +1,116 @@
+package routes
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/worker/host/hosttest"
+)
+
+// countingKV counts what the free plan allows 1,000 of a day.
+type countingKV struct {
+	hosttest.Values
+	writes, deletes int
+}
+
+func (c *countingKV) Put(key string, value []byte) error {
+	c.writes++
+	return c.Values.Put(key, value)
+}
+
+func (c *countingKV) Delete(key string) error {
+	c.deletes++
+	return c.Values.Delete(key)
+}
+
+// addBusyChannel makes a channel that asks for an update every 15 minutes, and whose pages have changed at each.
+func (in *testInstance) addBusyChannel(name string, pages int) string {
+	url, items := "https://"+name+".test/news.cdf", ""
+	for page := range pages {
+		items += fmt.Sprintf(`<ITEM HREF="%d.html"/>`, page)
+		in.handlers[fmt.Sprintf("https://%s.test/%d.html", name, page)] = func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, "<p>Page %d at %s", page, in.Now)
+		}
+	}
+	in.files[url] = `<CHANNEL><SCHEDULE><INTERVALTIME MIN="15"/></SCHEDULE>` + items + `</CHANNEL>`
+	return url
+}
+
+func (in *testInstance) countKV() *countingKV {
+	kv := &countingKV{Values: hosttest.Values{}}
+	in.KV, in.Now = kv, in.Now.Truncate(24*time.Hour)
+	return kv
+}
+
+func TestADayOfTenBusyChannelsFitsTheFreePlan(t *testing.T) {
+	in := newInstance(t, nil)
+	kv := in.countKV()
+	for i := range 10 {
+		in.subscribe(api.Subscribe{URL: in.addBusyChannel(fmt.Sprint("busy", i), 120)})
+	}
+	in.Advance(23*time.Hour + 58*time.Minute)
+	t.Logf("%d writes, %d deletes, %d object requests, %d rows written", kv.writes, kv.deletes, in.ObjectRequests, in.RowsWritten)
+	if kv.writes < 900 || kv.writes > 1000 || kv.deletes > 1000 || in.ObjectRequests > 100_000 || in.RowsWritten > 100_000 || in.MostFetches > 50 {
+		t.Errorf("the day was not spent inside the quotas; the longest slice made %d fetches", in.MostFetches)
+	}
+	list := in.list()
+	if list.Usage.WritesToday != kv.writes {
+		t.Errorf("the directory counted %d writes of %d", list.Usage.WritesToday, kv.writes)
+	}
+	for _, status := range list.Channels {
+		if !strings.Contains(status.Waiting, "quota") {
+			t.Errorf("the status does not say that it waits: %+v", status)
+		}
+		in.owner("GET /api/channels/"+status.ID+"/manifest", "").want(http.StatusOK, status.Snapshot)
+	}
+	in.Advance(30 * time.Minute)
+	for i, status := range in.list().Channels {
+		if status.Waiting != "" || status.Snapshot == list.Channels[i].Snapshot {
+			t.Errorf("after midnight the status is %+v", status)
+		}
+	}
+}
+
+func TestVisitorsGetAQuarterOfTheWrites(t *testing.T) {
+	in := newInstance(t, map[string]string{"PUBLIC_HOSTS": "*.test", "MAX_DAILY_WRITES": "200"})
+	kv := in.countKV()
+	for i := range 3 {
+		in.visitor("POST /api/channels", toJSON(api.Subscribe{URL: in.addBusyChannel(fmt.Sprint("busy", i), 1)})).want(http.StatusCreated)
+	}
+	in.Advance(12 * time.Hour)
+	if kv.writes < 40 || kv.writes > 50 {
+		t.Errorf("visitors' channels made %d of 200 writes", kv.writes)
+	}
+	in.subscribe(api.Subscribe{URL: testChannel})
+}
+
+func TestFullStorageWaitsUntilSomeIsFreed(t *testing.T) {
+	in := newInstance(t, map[string]string{"MAX_STORAGE_BYTES": "150000"})
+	in.files["https://a.test/logo.gif"] = strings.Repeat("x", 100_000)
+	first := in.subscribe(api.Subscribe{URL: testChannel})
+	var second api.Status
+	in.owner("POST /api/channels?wait=60", toJSON(api.Subscribe{URL: testChannel, Public: true})).want(http.StatusAccepted, "storage is full").into(&second)
+	in.owner("DELETE /api/channels/"+first.ID, "").want(http.StatusNoContent)
+	in.Advance(time.Hour)
+	if status := in.status(second.ID); status.State != api.Ready {
+		t.Errorf("with room again the status is %+v", status)
+	}
+}
+
+func TestSpentSlicesPauseUpdatesButNotDeletion(t *testing.T) {
+	in := newInstance(t, map[string]string{"MAX_DAILY_SLICES": "10"})
+	kv := in.countKV()
+	id := in.subscribe(api.Subscribe{URL: in.addBusyChannel("busy", 60)}).ID
+	in.Advance(12 * time.Hour)
+	if status := in.status(id); in.Alarms > 12 || !strings.Contains(status.Waiting, "quota of crawling") {
+		t.Errorf("after %d alarms the status is %+v", in.Alarms, status)
+	}
+	in.owner("DELETE /api/channels/"+id, "").want(http.StatusNoContent)
+	if len(kv.Values) > 0 {
+		t.Errorf("%d values are left", len(kv.Values))
+	}
+}

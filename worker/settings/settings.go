@@ -1,0 +1,136 @@
+// Package settings reads the worker's variables. docs/deploy.md describes each.
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/crawl"
+	"github.com/channelbar/channelbar/cdfcore/crawl/address"
+)
+
+// Settings are one instance's.
+type Settings struct {
+	// OwnerToken is empty when nobody is the owner.
+	OwnerToken  string
+	PublicHosts address.Hosts
+	AllowLocal  bool
+	// Dev says that the worker is reached over plain HTTP on this machine.
+	Dev  bool
+	Plan string
+
+	Limits             crawl.Limits
+	MaxVisitorChannels int
+	// Slice is what one alarm may start.
+	Slice  crawl.Room
+	Quotas Quotas
+
+	variables map[string]string
+}
+
+// Quotas are what all channels together may use.
+type Quotas struct {
+	StorageBytes int
+	// DailyWrites bounds KV writes and, apart from them, KV deletes.
+	DailyWrites int
+	// DailySlices stands for the objects' requests, rows written and running time.
+	DailySlices int
+}
+
+// Read gives the plan's defaults, changed by the variables. Its error names each one that is wrong.
+func Read(variables map[string]string) (*Settings, error) {
+	s := &Settings{variables: variables, Limits: crawl.DefaultLimits(), MaxVisitorChannels: 100}
+	s.OwnerToken, s.PublicHosts = s.Variable("OWNER_TOKEN"), address.ParseHosts(s.Variable("PUBLIC_HOSTS"))
+	s.Plan = cmp.Or(strings.ToLower(s.Variable("PLAN")), "free")
+	switch s.Plan {
+	case "free":
+		// 48 of the 50 subrequests, because eight full rounds of six fetches waste no time on a ninth.
+		s.Slice = crawl.Room{Fetches: 48, Ops: 300}
+		s.Quotas = Quotas{StorageBytes: 1e9, DailyWrites: 1000, DailySlices: 12_000}
+	case "paid":
+		s.Slice = crawl.Room{Fetches: 1200, Ops: 300}
+		s.Quotas = Quotas{StorageBytes: 20e9, DailyWrites: 33_000, DailySlices: 1_000_000}
+		s.Limits.MaxBytes = 2 << 30
+	default:
+		return nil, fmt.Errorf(`PLAN must be "free" or "paid", not %q`, s.Plan)
+	}
+	return s, errors.Join(
+		s.flag("ALLOW_LOCAL_CHANNELS", &s.AllowLocal),
+		s.flag("DEV", &s.Dev),
+		s.count("MAX_CDF_BYTES", 1, &s.Limits.MaxSource),
+		s.count("MAX_BODY_BYTES", 1, &s.Limits.MaxBody),
+		s.count("MAX_SCAN_BYTES", 1, &s.Limits.MaxScan),
+		s.count("MAX_CHANNEL_BYTES", 1, &s.Limits.MaxBytes),
+		s.count("MAX_URLS", 1, &s.Limits.MaxURLs),
+		s.count("MAX_LEVEL", 0, &s.Limits.MaxLevel),
+		s.count("MAX_NESTING", 0, &s.Limits.MaxNesting),
+		s.count("MAX_REDIRECTS", 0, &s.Limits.MaxRedirects),
+		s.count("MAX_VISITOR_CHANNELS", 0, &s.MaxVisitorChannels),
+		s.count("SLICE_REQUESTS", 1, &s.Slice.Fetches),
+		s.count("MAX_STORAGE_BYTES", 1, &s.Quotas.StorageBytes),
+		s.count("MAX_DAILY_WRITES", 1, &s.Quotas.DailyWrites),
+		s.count("MAX_DAILY_SLICES", 1, &s.Quotas.DailySlices),
+		s.duration("FETCH_TIMEOUT_SECONDS", time.Second, &s.Limits.FetchTimeout),
+		s.duration("MIN_INTERVAL_MINUTES", time.Minute, &s.Limits.MinInterval),
+		s.duration("KEEP_SUPERSEDED_MINUTES", time.Minute, &s.Limits.Grace),
+	)
+}
+
+// Variable gives any variable by name, without the white space that pasting leaves around it.
+func (s *Settings) Variable(name string) string { return strings.TrimSpace(s.variables[name]) }
+
+// Policy is where a channel's crawl may go.
+func (s *Settings) Policy(byVisitor bool) address.Policy {
+	return address.Policy{AllowLocal: s.AllowLocal, Restricted: byVisitor, Hosts: s.PublicHosts}
+}
+
+// LimitsFor keeps a visitor's channel small enough for two copies of it to fit the visitors' share of the storage.
+func (s *Settings) LimitsFor(byVisitor bool) crawl.Limits {
+	limits := s.Limits
+	if byVisitor {
+		limits.MaxBytes = min(limits.MaxBytes, s.Quotas.StorageBytes/10)
+	}
+	return limits
+}
+
+func (s *Settings) flag(name string, into *bool) error {
+	switch text := s.Variable(name); strings.ToLower(text) {
+	case "", "0", "false", "no", "off":
+	case "1", "true", "yes", "on":
+		*into = true
+	default:
+		return fmt.Errorf("%s must be true or false, not %q", name, text)
+	}
+	return nil
+}
+
+func (s *Settings) count(name string, least int, into *int) error {
+	text := s.Variable(name)
+	if text == "" {
+		return nil
+	}
+	value, err := strconv.Atoi(text)
+	if err != nil || value < least {
+		return fmt.Errorf("%s must be a whole number of at least %d, not %q", name, least, text)
+	}
+	*into = value
+	return nil
+}
+
+func (s *Settings) duration(name string, unit time.Duration, into *time.Duration) error {
+	const most = 1e6
+	text := s.Variable(name)
+	if text == "" {
+		return nil
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if inRange := value >= 0 && value <= most; err != nil || !inRange {
+		return fmt.Errorf("%s must be a number from 0 to %d, not %q", name, int(most), text)
+	}
+	*into = time.Duration(value * float64(unit))
+	return nil
+}
