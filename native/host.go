@@ -20,6 +20,12 @@ const (
 	keptBufferBytes = 4 << 20
 )
 
+// task is slow work for any goroutine. Its answer is for the one that may touch the crawler.
+type (
+	task   func() answer
+	answer func(now time.Time) error
+)
+
 // host does the fetching and storing that a crawler asks for.
 type host struct {
 	crawler  *crawl.Crawler
@@ -27,18 +33,19 @@ type host struct {
 	store    snapshot.Store
 	progress func(crawl.Status)
 
-	// answers brings what is to be done with the crawler, which only run's goroutine may touch.
-	answers  chan func(now time.Time) error
+	idle     chan task
+	answers  chan answer
 	inFlight int
 	buffers  [][]byte
-	tasks    sync.WaitGroup
+	workers  sync.WaitGroup
 }
 
 func (h *host) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
-	defer h.tasks.Wait()
+	h.idle, h.answers = make(chan task), make(chan answer, 64)
+	defer h.workers.Wait()
+	defer close(h.idle)
 	defer cancel()
-	h.answers = make(chan func(time.Time) error, 64)
 	checkpoints := time.NewTicker(checkpointEvery)
 	defer checkpoints.Stop()
 
@@ -60,8 +67,8 @@ func (h *host) run(ctx context.Context) error {
 			wake = time.After(wait)
 		}
 		select {
-		case answer := <-h.answers:
-			err = h.deliver(answer)
+		case first := <-h.answers:
+			err = h.deliver(first)
 		case <-wake:
 		case <-checkpoints.C:
 			err = h.crawler.Checkpoint()
@@ -75,10 +82,10 @@ func (h *host) run(ctx context.Context) error {
 }
 
 // deliver hands over an answer, and all that have come with it.
-func (h *host) deliver(answer func(time.Time) error) error {
-	for now := time.Now(); ; answer = <-h.answers {
+func (h *host) deliver(next answer) error {
+	for now := time.Now(); ; next = <-h.answers {
 		h.inFlight--
-		if err := answer(now); err != nil || len(h.answers) == 0 {
+		if err := next(now); err != nil || len(h.answers) == 0 {
 			return err
 		}
 	}
@@ -90,7 +97,7 @@ func (h *host) start(ctx context.Context, work crawl.Work) {
 		if last := len(h.buffers) - 1; last >= 0 {
 			buffer, h.buffers = h.buffers[last], h.buffers[:last]
 		}
-		h.launch(ctx, func() func(time.Time) error {
+		h.launch(ctx, func() answer {
 			result := h.fetch(ctx, fetch, buffer)
 			return func(now time.Time) error {
 				h.crawler.Fetched(now, result)
@@ -103,7 +110,7 @@ func (h *host) start(ctx context.Context, work crawl.Work) {
 		})
 	}
 	for _, op := range work.Ops {
-		h.launch(ctx, func() func(time.Time) error {
+		h.launch(ctx, func() answer {
 			value, err := op.Apply(h.store)
 			return func(now time.Time) error {
 				if err != nil && !errors.Is(err, snapshot.ErrMissing) {
@@ -119,8 +126,8 @@ func (h *host) start(ctx context.Context, work crawl.Work) {
 
 // fetch also hashes and scans the body, so that those use every core.
 func (h *host) fetch(ctx context.Context, fetch crawl.Fetch, buffer []byte) crawl.Result {
-	answer, err := h.client.do(ctx, request{url: fetch.URL, header: fetch.Header, maxBytes: fetch.MaxBytes, buffer: buffer})
-	result := crawl.Result{ID: fetch.ID, Status: answer.status, Header: answer.header, Body: answer.body}
+	got, err := h.client.do(ctx, request{url: fetch.URL, header: fetch.Header, maxBytes: fetch.MaxBytes, buffer: buffer})
+	result := crawl.Result{ID: fetch.ID, Status: got.status, Header: got.header, Body: got.body}
 	switch {
 	case err == nil:
 		result.Prepare(fetch)
@@ -138,12 +145,20 @@ func (h *host) fetch(ctx context.Context, fetch crawl.Fetch, buffer []byte) craw
 	return result
 }
 
-func (h *host) launch(ctx context.Context, task func() (answer func(time.Time) error)) {
+// launch gives a task to an idle goroutine if there is one, as a new one must first grow its stack.
+func (h *host) launch(ctx context.Context, next task) {
 	h.inFlight++
-	h.tasks.Go(func() {
-		select {
-		case h.answers <- task():
-		case <-ctx.Done():
+	select {
+	case h.idle <- next:
+		return
+	default:
+	}
+	h.workers.Go(func() {
+		for ok := true; ok; next, ok = <-h.idle {
+			select {
+			case h.answers <- next():
+			case <-ctx.Done():
+			}
 		}
 	})
 }

@@ -124,13 +124,14 @@ func (t *tree) writeFiles(files []*snapshot.File, save func(*writer, string, []b
 		group.Go(func() error {
 			w := writer{root: t.root, durable: t.state.durable}
 			bodies := bodyReader{store: t.state.snapshots()}
+			page := make([]byte, 0, 512<<10)
 			defer w.close()
 			defer bodies.close()
 			for run := range runs {
 				for _, file := range run {
 					body, err := bodies.read(file.Body)
 					if err == nil {
-						err = save(&w, t.layout.Name(file), t.layout.Render(file, body))
+						err = save(&w, t.layout.Name(file), t.layout.Render(page, file, body))
 					}
 					if err != nil {
 						return err

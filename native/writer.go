@@ -6,43 +6,60 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"syscall"
 )
 
-// writer saves files under a root, and keeps the last one's folder open for the next.
+// maxOpenFolders keeps all writers together within a system's usual limit on open files.
+const maxOpenFolders = 24
+
+// writer saves files under a root. It keeps their folders open, as finding one costs more than
+// writing a small file.
 type writer struct {
 	root    *os.Root
 	durable bool
-
-	folder     *os.Root
-	folderName string
+	folders map[string]*os.Root
 }
 
-func (w *writer) enter(folder string) (err error) {
-	if w.folder != nil && folder == w.folderName {
-		return nil
+func (w *writer) open(name string) (*os.Root, error) {
+	if name == "." {
+		return w.root, nil
 	}
-	w.close()
-	w.folderName = folder
-	if w.folder, err = w.root.OpenRoot(folder); errors.Is(err, fs.ErrNotExist) {
-		if err = w.root.MkdirAll(folder, 0o777); err == nil {
-			w.folder, err = w.root.OpenRoot(folder)
-		}
+	if folder := w.folders[name]; folder != nil {
+		return folder, nil
 	}
-	return err
+	parent, err := w.open(path.Dir(name))
+	if err != nil {
+		return nil, err
+	}
+	if err := parent.Mkdir(path.Base(name), 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	folder, err := parent.OpenRoot(path.Base(name))
+	if err != nil {
+		return nil, err
+	}
+	if w.folders == nil || len(w.folders) == maxOpenFolders {
+		w.close()
+	}
+	w.folders[name] = folder
+	return folder, nil
 }
 
 func (w *writer) close() {
-	if w.folder != nil {
-		_ = w.folder.Close()
-		w.folder = nil
+	for _, folder := range w.folders {
+		_ = folder.Close()
 	}
+	w.folders = map[string]*os.Root{}
 }
 
 func (w *writer) create(name string, data []byte) error {
-	if err := w.enter(path.Dir(name)); err != nil {
+	folder, err := w.open(path.Dir(name))
+	if err != nil {
 		return err
 	}
-	file, err := w.folder.OpenFile(path.Base(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	// O_NONBLOCK means nothing to a plain file, and spares the four system calls in which package os
+	// would try it out.
+	file, err := folder.OpenFile(path.Base(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o666)
 	if err != nil {
 		return err
 	}
@@ -51,15 +68,16 @@ func (w *writer) create(name string, data []byte) error {
 
 // replace leaves a file alone if it is already right, which spares backups and keeps its date.
 func (w *writer) replace(name string, data []byte) error {
-	if err := w.enter(path.Dir(name)); err != nil {
+	folder, err := w.open(path.Dir(name))
+	if err != nil {
 		return err
 	}
 	base := path.Base(name)
-	if old, err := w.folder.ReadFile(base); err == nil && bytes.Equal(old, data) {
+	if old, err := folder.ReadFile(base); err == nil && bytes.Equal(old, data) {
 		return nil
 	}
 	if err := w.create(name+partSuffix, data); err != nil {
-		return errors.Join(err, ignoreAbsent(w.folder.Remove(base+partSuffix)))
+		return errors.Join(err, ignoreAbsent(folder.Remove(base+partSuffix)))
 	}
-	return w.folder.Rename(base+partSuffix, base)
+	return folder.Rename(base+partSuffix, base)
 }

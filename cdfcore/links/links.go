@@ -77,7 +77,7 @@ func Find(doc Document) []Link {
 		}
 		return ref
 	}
-	w.page(text.body, page)
+	w.page(nil, text.body, page)
 	return found
 }
 
@@ -104,6 +104,8 @@ type Options struct {
 	Mode Mode
 	// Policy is a content security policy for a Saved page to carry.
 	Policy string
+	// Buffer is memory for the result, to spare an allocation. It must not overlap the document.
+	Buffer []byte
 }
 
 // Result is a rewritten document.
@@ -123,9 +125,12 @@ func Rewrite(doc Document, options Options) Result {
 	page := text.scan()
 	w := walker{text: text, base: doc.URL, mode: options.Mode, policy: options.Policy}
 	w.visit = func(ref string, kind Kind) string { return options.Map(w.link(ref, kind)) }
-	body, changed := w.page(text.body, page)
+	body, changed := w.page(options.Buffer[:0], text.body, page)
 	switch {
 	case options.Mode == Saved:
+		if !changed {
+			body = append(options.Buffer[:0], body...)
+		}
 		body = text.standalone(body, page.doctype, options.Policy)
 	case changed:
 		body = text.restore(body)

@@ -151,9 +151,9 @@ func (t *text) restore(body []byte) []byte {
 	return body
 }
 
-// standalone writes into a body what its headers would have said.
-func (t *text) standalone(body, doctype []byte, policy string) []byte {
-	body, marked := bytes.CutPrefix(body, []byte(byteOrderMark))
+// standalone writes into a body what its headers would have said, in place if it can.
+func (t *text) standalone(whole, doctype []byte, policy string) []byte {
+	body, marked := bytes.CutPrefix(whole, []byte(byteOrderMark))
 	var head []byte
 	charset := t.charset
 	if marked || t.transcoded {
@@ -177,7 +177,7 @@ func (t *text) standalone(body, doctype []byte, policy string) []byte {
 		}
 		head = fmt.Appendf(head, `<?xml version="1.0" encoding="%s"?>`, charset)
 	}
-	return slices.Concat(head, body)
+	return slices.Replace(whole, 0, len(whole)-len(body), head...)
 }
 
 func policyTag(policy string) string {

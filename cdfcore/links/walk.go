@@ -1,6 +1,7 @@
 package links
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/weburl"
@@ -64,11 +65,11 @@ type walker struct {
 	// rebased is set under a BASE that points elsewhere, where even "#top" leaves the page.
 	rebased     bool
 	inlineDepth int
-	urlBytes int
+	urlBytes    int
 	refresh     string
 }
 
-func (w *walker) page(source []byte, p page) (out []byte, changed bool) {
+func (w *walker) page(buffer, source []byte, p page) (out []byte, changed bool) {
 	if p.base.end > 0 {
 		ref := trimURL(w.unquote(source, p.base, w.inlineDepth > 0))
 		if base, err := w.base.Resolve(w.text.encodeQuery(string(ref))); err == nil && !isInline(string(ref)) && len(ref) <= maxBaseBytes {
@@ -76,12 +77,12 @@ func (w *walker) page(source []byte, p page) (out []byte, changed bool) {
 			w.base = base
 		}
 	}
-	return w.walk(source, p.spots, w.inlineDepth > 0)
+	return w.walk(buffer, source, p.spots, w.inlineDepth > 0)
 }
 
 // walk copies nothing until a spot changes. The source is UTF-8 if decoded is set, and otherwise
 // still in the document's encoding.
-func (w *walker) walk(source []byte, spots []spot, decoded bool) (out []byte, changed bool) {
+func (w *walker) walk(buffer, source []byte, spots []spot, decoded bool) (out []byte, changed bool) {
 	copied := 0
 	for _, s := range spots {
 		replacement, replace := w.replace(source, s, decoded)
@@ -89,7 +90,7 @@ func (w *walker) walk(source []byte, spots []spot, decoded bool) (out []byte, ch
 			continue
 		}
 		if !changed {
-			out, changed = make([]byte, 0, len(source)+48*len(spots)), true
+			out, changed = slices.Grow(buffer, len(source)+min(48*len(spots), len(source)+48)), true
 		}
 		out = s.quoting.append(append(out, source[copied:s.start]...), replacement)
 		copied = s.end
@@ -124,11 +125,11 @@ func (w *walker) replace(source []byte, s spot, decoded bool) (replacement strin
 	}
 	switch s.content {
 	case urlList:
-		value, changed = w.walk(value, scanList(value), decoded)
+		value, changed = w.walk(nil, value, scanList(value), decoded)
 	case srcset:
-		value, changed = w.walk(value, scanSrcset(value), decoded)
+		value, changed = w.walk(nil, value, scanSrcset(value), decoded)
 	case styleRules:
-		value, changed = w.walk(value, w.text.scanCSS(value, decoded), decoded)
+		value, changed = w.walk(nil, value, w.text.scanCSS(value, decoded), decoded)
 	case refreshValue:
 		value, changed = w.refreshValue(value)
 	case inlinePage:
@@ -193,7 +194,7 @@ func (w *walker) inlinePage(value []byte) (out []byte, changed bool) {
 	base, rebased := w.base, w.rebased
 	w.inlineDepth++
 	inline, _ := scanMarkup(value, false)
-	out, changed = w.page(value, inline)
+	out, changed = w.page(nil, value, inline)
 	w.inlineDepth--
 	w.base, w.rebased = base, rebased
 	return out, changed

@@ -59,9 +59,9 @@ func (l *Layout) Digest() string {
 	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
 }
 
-// Render gives the bytes to save for a file. They depend on the layout only if it is Rewritten or
-// a redirect.
-func (l *Layout) Render(file *snapshot.File, body []byte) []byte {
+// Render gives the bytes to save for a file, using the buffer if that helps. They depend on the
+// layout only if the file is Rewritten or a redirect.
+func (l *Layout) Render(buffer []byte, file *snapshot.File, body []byte) []byte {
 	here := l.places[file.URL]
 	target := func(link links.Link) string { return l.target(here.name, link) }
 	if file.Redirect != "" {
@@ -75,7 +75,7 @@ func (l *Layout) Render(file *snapshot.File, body []byte) []byte {
 	if file.ContentType == "" {
 		doc.ContentType = "text/html" // as its name says
 	}
-	body = links.Rewrite(doc, links.Options{Map: target, Mode: links.Saved, Policy: folderPolicy}).Body
+	body = links.Rewrite(doc, links.Options{Map: target, Mode: links.Saved, Policy: folderPolicy, Buffer: buffer}).Body
 	if refresh := rewriteRefresh(doc.URL, file.Refresh, target); refresh != "" && links.MediaType(doc.ContentType) == "text/html" {
 		body = append(body, refreshTag(refresh)...)
 	}

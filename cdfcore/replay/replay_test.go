@@ -117,11 +117,11 @@ func TestLayoutLinksFilesToEachOther(t *testing.T) {
 		`<a href="/circle">`:     `<a href="../../../not-stored.html#http://a.test/circle">`,
 		`<img src="gone.gif">`:   `<img src="about:invalid">`,
 	} {
-		if got := string(layout.Render(from, []byte(markup))); !strings.HasSuffix(got, want) || !strings.Contains(got, "script-src 'none'") {
+		if got := string(layout.Render(nil, from, []byte(markup))); !strings.HasSuffix(got, want) || !strings.Contains(got, "script-src 'none'") {
 			t.Errorf("%s became %s", markup, got)
 		}
 	}
-	if got := string(layout.Render(moved, nil)); !strings.Contains(got, `content="0; url=../../https/b.test/new.html"`) {
+	if got := string(layout.Render(nil, moved, nil)); !strings.Contains(got, `content="0; url=../../https/b.test/new.html"`) {
 		t.Errorf("the redirect was saved as %s", got)
 	}
 }
