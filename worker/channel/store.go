@@ -20,7 +20,6 @@ func (s *slice) startOps(ops []snapshot.Op) {
 		switch op.Kind {
 		case snapshot.OpPut:
 			spending.Writes++
-			spending.Bytes += s.valueOf(op).Len()
 		case snapshot.OpDelete:
 			spending.Deletes++
 		}

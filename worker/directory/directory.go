@@ -36,7 +36,7 @@ type Report struct {
 	// Hidden takes the channel off the list. Its storage counts until it is Gone.
 	Hidden bool `json:"hidden,omitempty"`
 	Gone   bool `json:"gone,omitempty"`
-	// StoredBytes is what the channel has in KV now.
+	// StoredBytes is what the channel has in KV, with what it is about to write.
 	StoredBytes int `json:"storedBytes"`
 	// Spent counts whatever the quotas say. Wants counts only if it is granted.
 	Spent Spending `json:"spent,omitzero"`
@@ -83,9 +83,6 @@ func Receive(h host.Host, config *settings.Settings, report Report) (Grant, erro
 	listed.ByVisitor, listed.StoredBytes = report.ByVisitor, report.StoredBytes
 	listed.Hidden = report.Hidden || listed.Status.ID == ""
 	grant := book.spend(report, config.Quotas, h.Now())
-	if grant.Writes == nil {
-		listed.StoredBytes += report.Wants.Bytes
-	}
 	if report.Gone {
 		rows.Delete(h.Storage(), entryPrefix+report.ID)
 	} else {

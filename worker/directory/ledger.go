@@ -18,11 +18,10 @@ const (
 	storageRetry = 30 * time.Minute
 )
 
-// Spending counts KV writes and deletes, the bytes that the writes add, and alarms.
+// Spending counts KV writes and deletes, and alarms.
 type Spending struct {
 	Writes  int `json:"writes,omitempty"`
 	Deletes int `json:"deletes,omitempty"`
-	Bytes   int `json:"bytes,omitempty"`
 	Slices  int `json:"slices,omitempty"`
 }
 
@@ -36,6 +35,7 @@ type Grant struct {
 // account holds today's spending, and what is stored and listed now.
 type account struct {
 	Spending
+	Bytes    int `json:"bytes"`
 	Channels int `json:"channels"`
 }
 
@@ -50,8 +50,7 @@ func readLedger(h host.Host) (*ledger, error) {
 	_, err := rows.Get(h.Storage(), ledgerKey, book)
 	if today := h.Now().UTC().Format(time.DateOnly); book.Day != today {
 		book.Day = today
-		book.All.Spending = Spending{Bytes: book.All.Bytes}
-		book.Visitors.Spending = Spending{Bytes: book.Visitors.Bytes}
+		book.All.Spending, book.Visitors.Spending = Spending{}, Spending{}
 	}
 	return book, err
 }
@@ -87,7 +86,7 @@ func (l *ledger) spend(report Report, quotas settings.Quotas, now time.Time) Gra
 		daily := (quotas.DailyWrites - quotas.DailyWrites/reserveShare) / share
 		if account.Writes+wants.Writes > daily {
 			grant.Writes = crawl.QuotaSpent(now)
-		} else if wants.Bytes > 0 && account.Bytes+report.StoredBytes+wants.Bytes > quotas.StorageBytes/share {
+		} else if account.Bytes+report.StoredBytes > quotas.StorageBytes/share {
 			grant.Writes = &crawl.Wait{Until: now.Add(storageRetry), Why: "The storage is full, so the update waits until some is freed."}
 		}
 		if account.Deletes+wants.Deletes > daily {

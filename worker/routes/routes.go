@@ -81,7 +81,7 @@ func New(variables map[string]string) host.Handler {
 		c.w = &answer{ResponseWriter: w, call: c}
 		defer c.recoverPanic()
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		c.setVisibility(true)
+		c.setVisibility(r.Header.Get("Authorization") == "" && r.Header.Get("Cookie") == "")
 		if configErr != nil {
 			c.fail(problem(http.StatusInternalServerError, "A setting is wrong: "+strings.ReplaceAll(configErr.Error(), "\n", "; ")+"."))
 			return
