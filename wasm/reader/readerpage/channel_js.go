@@ -48,7 +48,7 @@ func (c *channel) activity() *ui.Node {
 }
 
 func (c *channel) updateButton() *ui.Node {
-	return ui.Button("button", "Update", "update", c.URL).Class("busy", c.stopUpdate != nil)
+	return ui.Button("button", "Update", "update", c.URL).Class("busy", c.busy())
 }
 
 func (p *page) channelPage(c *channel) *ui.Node {

@@ -38,7 +38,8 @@ type channel struct {
 	// stopUpdate is nil unless an update is running.
 	stopUpdate context.CancelFunc
 	// due is zero when no update is planned.
-	due time.Time
+	due     time.Time
+	recrawl bool
 }
 
 type page struct {

@@ -32,7 +32,7 @@ func (p *page) startPage() *ui.Node {
 	if len(p.channels) == 0 {
 		return welcome()
 	}
-	updating := slices.ContainsFunc(p.channels, func(c *channel) bool { return c.stopUpdate != nil })
+	updating := slices.ContainsFunc(p.channels, (*channel).busy)
 	search := ui.El("input").Attr("type", "search").Attr("data-action", "search").Attr("value", p.query).
 		Attr("aria-label", "Search headlines").Attr("placeholder", "Search headlines")
 	cards := ui.El("ul subscriptions")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/wasm/reader/browser"
 	"github.com/channelbar/channelbar/wasm/reader/instance"
 	"github.com/channelbar/channelbar/wasm/reader/offline"
@@ -46,6 +47,7 @@ func (p *page) checkSession() {
 		return
 	}
 	p.report(p.reader.Tidy())
+	p.draw()
 }
 
 // replan is for a subscription that is new to this tab, or has new settings.
@@ -68,7 +70,7 @@ func (p *page) startDueUpdates() {
 		}
 	}
 	for _, c := range p.channels {
-		if room > 0 && c.stopUpdate == nil && !c.due.IsZero() && !c.due.After(time.Now()) {
+		if room > 0 && c.stopUpdate == nil && c.isDue() {
 			room--
 			ctx, stop := context.WithCancel(context.Background())
 			c.stopUpdate, c.due = stop, time.Time{}
@@ -79,6 +81,12 @@ func (p *page) startDueUpdates() {
 
 func (p *page) update(ctx context.Context, c *channel) {
 	p.drawSoon()
+	if c.recrawl {
+		c.recrawl = false
+		if err := p.reader.Instance.Refresh(c.ID, false); !errors.Is(err, instance.ErrUnreachable) {
+			p.report(err)
+		}
+	}
 	var err error
 	browser.Exclusively(c.URL, func() {
 		c.status, err = p.reader.Update(ctx, c.URL, func(progress offline.Progress) {
@@ -107,22 +115,24 @@ func (p *page) update(ctx context.Context, c *channel) {
 	p.saved(nil)
 }
 
-// updateNow has the instance look at the site too, if the owner asks.
+// updateNow can have the instance look at the site first, which only the owner may ask.
 func (p *page) updateNow(c *channel, recrawl bool) {
-	if recrawl && p.owner && c.ID != "" {
-		if err := p.reader.Instance.Refresh(c.ID, false); !errors.Is(err, instance.ErrUnreachable) {
-			p.report(err)
-		}
-	}
-	c.due = time.Now()
+	c.due, c.recrawl = time.Now(), recrawl && p.owner && c.ID != ""
 	p.startDueUpdates()
 }
 
 func (p *page) updateAll(recrawl bool) {
-	p.checkSession()
+	go p.checkSession()
 	for _, c := range p.channels {
 		if update.DueOnOpening(c.Subscription) {
 			p.updateNow(c, recrawl)
 		}
 	}
+}
+
+func (c *channel) isDue() bool { return !c.due.IsZero() && !c.due.After(time.Now()) }
+
+// busy lasts from asking for an update until its result is shown, through any crawl.
+func (c *channel) busy() bool {
+	return c.stopUpdate != nil || c.isDue() || c.status.State == api.Crawling && c.status.Waiting == "" && c.Problem == ""
 }
