@@ -67,7 +67,7 @@ need_chromium() {
 }
 
 in_wasm() { GOOS=js GOARCH=wasm "$@"; }
-compile_wasm() { in_wasm go build -ldflags='-s -w' -tags="${3:-}" -o "$2" "$1"; }
+compile_wasm() { in_wasm go build -ldflags='-s -w' -o "$@"; }
 bundle() { esbuild --bundle --minify --format=iife --target=es2022 --log-level=warning "$@"; }
 copy_go_runtime() { install -m 644 "$(go env GOROOT)/lib/wasm/wasm_exec.js" "$1"; }
 
@@ -82,32 +82,29 @@ build_site() {
   mkdir -p dist/site
   # The wasm modules stay, so that Go can skip linking those that have not changed.
   find dist/site -mindepth 1 -maxdepth 1 ! -name '*.wasm' -exec rm -r {} +
-  local path package name digest
+  local path package digest
   for path in static/*; do
     [ "$path" = static/scripts ] || cp -R "$path" dist/site/
   done
-  for package in $(in_wasm go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' ./wasm/...); do
-    name=${package##*/}
-    if [ "$name" = wasm ]; then
-      compile_wasm "$package" dist/site/previewer.wasm utf8only
-    else
-      compile_wasm "$package" "dist/site/$name.wasm"
-    fi
+  # To keep the first load small, the previewer has no character tables, and no inlining off its hot path.
+  compile_wasm dist/site/previewer.wasm -tags=utf8only \
+    -gcflags={./wasm,encoding,fmt,reflect,github.com/nlnwa,golang.org/x}/...=-l ./wasm
+  for package in $(in_wasm go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' ./wasm/... | grep /wasm/); do
+    compile_wasm "dist/site/${package##*/}.wasm" "$package"
   done
+  go run ./wasm/zones "$(go env GOROOT)/lib/time/zoneinfo.zip" dist/site/zones
   copy_go_runtime dist/site/
   go run ./cmd/rulebook html >dist/site/rules.html
   bundle static/scripts/*.ts --outdir=dist/site
   # Browsers update the offline app only when sw.js changes, so it carries a digest of the site.
   digest=$(find dist/site -type f -print0 | sort -z | xargs -0 cat | cksum | cut -d' ' -f1)
-  for path in static/scripts/service-worker/main.t[s]; do
-    bundle "$path" --outfile=dist/site/sw.js --define:SITE_DIGEST="'$digest'"
-  done
+  bundle static/scripts/service-worker/main.ts --outfile=dist/site/sw.js --define:SITE_DIGEST="'$digest'"
 }
 
 build_worker() {
   say "Building dist/worker/"
   mkdir -p dist/worker
-  compile_wasm ./worker dist/worker/worker.wasm
+  compile_wasm dist/worker/worker.wasm ./worker
   copy_go_runtime dist/worker/
 }
 

@@ -117,8 +117,8 @@ func (t *Tree) lineLead(offset int) string {
 	return ""
 }
 
-var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
+var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "\uFFFE", "", "\uFFFF", "")
 
-// Escape makes text safe as an element's content or a double-quoted value. It drops the control
+// Escape makes text safe as an element's content or a double-quoted value. It drops the
 // characters that XML cannot carry.
 func Escape(text string) string { return escaper.Replace(withoutControls(text)) }

@@ -3,12 +3,14 @@ package main
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/lint"
+	"github.com/channelbar/channelbar/native/online"
 )
 
 // ruleFlags choose the rules that apply.
@@ -104,8 +106,8 @@ func (c *checkCommand) check(ctx context.Context, in input, options lint.Options
 		}
 	}
 	if c.Online && doc.Channel != nil {
-		if options.Live, err = visit(ctx, file, doc); err != nil {
-			return err
+		if options.Live, err = online.Visit(ctx, doc, file.address); err != nil {
+			return fmt.Errorf("%s: %w", in, err)
 		}
 	}
 	diagnostics := lint.Check(doc, options)

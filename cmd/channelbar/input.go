@@ -80,6 +80,8 @@ type loaded struct {
 	input
 	*cdfcore.Document
 	data []byte
+	// address is where it is published, if that is known. Unlike URL, it keeps any name and password.
+	address string
 }
 
 func (f readFlags) load(ctx context.Context, in input) (*loaded, error) {
@@ -87,13 +89,14 @@ func (f readFlags) load(ctx context.Context, in input) (*loaded, error) {
 	if in.inFolder && f.URL != "" {
 		options.URL = strings.TrimSuffix(f.URL, "/") + "/" + (&url.URL{Path: in.relative}).EscapedPath()
 	}
-	file := &loaded{input: in}
+	file := &loaded{input: in, address: options.URL}
 	var err error
 	if isURL(in.name) {
 		fetched, err := native.Fetch(ctx, in.name, cdfcore.MaxSize)
 		if err != nil {
 			return nil, err
 		}
+		file.address = cmp.Or(f.URL, in.name)
 		_, parameters, _ := mime.ParseMediaType(fetched.ContentType)
 		file.data, options.URL, options.Charset = fetched.Body, cmp.Or(f.URL, fetched.URL), parameters["charset"]
 	} else if file.data, err = readLocal(in.name, cdfcore.MaxSize); err != nil {
