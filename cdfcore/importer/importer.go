@@ -134,7 +134,7 @@ func (o Options) open(file *File) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &input{address: address, contentType: file.ContentType, body: body, namesChannel: namesChannel(file.URL)}
+	in := &input{address: address, contentType: file.ContentType, body: body, namesChannel: namesChannel(cmp.Or(file.Requested, file.URL))}
 	head, _, err := cdfcore.Decode(body[:min(len(body), 16<<10)], o.decoding(in))
 	if err != nil {
 		return nil, err

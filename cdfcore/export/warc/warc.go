@@ -61,7 +61,7 @@ func (a *Archive) Write(w io.Writer) error {
 	for _, file := range a.files {
 		// A page that was made from a feed was never a response.
 		kind, contentType := "resource", file.ContentType
-		if response = response[:0]; true {
+		if response = response[:0]; !file.StandIn {
 			header, err := file.Header(a.store)
 			if err != nil {
 				return err
