@@ -160,12 +160,14 @@ func (c *Crawler) Fetched(now time.Time, result Result) {
 // Stored takes the result of a store call: the value for a get, and the store's error or a *Wait.
 func (c *Crawler) Stored(now time.Time, id int, value []byte, err error) {
 	var retry *pause
-	retryAt := now
-	if err != nil {
+	var failure *snapshot.Failure
+	if wait, refused := errors.AsType[*Wait](err); refused {
+		retry, failure = &pause{Until: wait.Until, Why: wait.Why}, &snapshot.Failure{Refused: true, RetryAt: wait.Until}
+	} else if err != nil {
 		retry = c.pauseAfter(now, err)
-		retryAt = retry.Until
+		failure = &snapshot.Failure{RetryAt: retry.Until}
 	}
-	switch c.writer.Done(now, id, value, err, retryAt) {
+	switch c.writer.Done(now, id, value, failure) {
 	case snapshot.Carry:
 	case snapshot.Written:
 		c.state.StoreFailures = 0
@@ -181,9 +183,6 @@ func (c *Crawler) Stored(now time.Time, id int, value []byte, err error) {
 }
 
 func (c *Crawler) pauseAfter(now time.Time, err error) *pause {
-	if wait, ok := errors.AsType[*Wait](err); ok {
-		return &pause{Until: wait.Until, Why: wait.Why}
-	}
 	// The first wait outlasts a store's limit of one write a second to a key.
 	const first, longest = 1100 * time.Millisecond, 15 * time.Minute
 	c.state.StoreFailures++

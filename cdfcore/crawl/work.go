@@ -82,8 +82,9 @@ type Result struct {
 	scan *scan
 }
 
-// Wait is an error with which a host declines a store call, or reports a spent quota. The crawl
-// pauses until then, with Why in its status. After any other error it tries again within seconds.
+// Wait is an error with which a host declines a store call, or reports a spent quota; either way
+// the call had no effect. The crawl pauses until then, with Why in its status. After any other
+// error it tries again within seconds.
 type Wait struct {
 	Until time.Time
 	Why   string

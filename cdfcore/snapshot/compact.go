@@ -66,12 +66,12 @@ func (w *Writer) nextThinPack() *thinPack {
 
 // compact moves what is live in a thin pack to the open one. A pack that cannot be read stays as
 // it is, for the next update to try.
-func (w *Writer) compact(thin *thinPack, value []byte, err error) {
+func (w *Writer) compact(thin *thinPack, value []byte) {
 	if w.staging == nil || len(w.staging.thin) == 0 || w.staging.thin[0] != thin {
 		return
 	}
 	w.staging.thin = w.staging.thin[1:]
-	if err != nil || len(value) != thin.size {
+	if len(value) != thin.size {
 		return
 	}
 	var from, to Ref

@@ -34,6 +34,8 @@ type put struct {
 	held, heldSize int
 	stored         Value
 	flying         bool
+	// doubtful says that a put of it may have worked although it failed.
+	doubtful bool
 }
 
 // call is an Op in flight.
@@ -134,17 +136,25 @@ const (
 	Lost
 )
 
-// Done takes the answer to a call. A delete that failed is tried again at retryAt.
-func (w *Writer) Done(now time.Time, id int, value []byte, err error, retryAt time.Time) Outcome {
+// Failure describes a call that failed.
+type Failure struct {
+	// Refused says that the call is known to have had no effect.
+	Refused bool
+	// RetryAt is when a delete is tried again.
+	RetryAt time.Time
+}
+
+// Done takes the answer to a call; failure is nil if it worked.
+func (w *Writer) Done(now time.Time, id int, value []byte, failure *Failure) Outcome {
 	c, known := w.flying[id]
 	delete(w.flying, id)
 	switch {
 	case !known:
 	case c.put != nil:
-		return w.putDone(c.put, err)
+		return w.putDone(c.put, failure)
 	case c.thin != nil:
-		w.compact(c.thin, value, err)
-	case c.head && err != nil:
+		w.compact(c.thin, value)
+	case c.head && failure != nil:
 		return Stalled
 	case c.head:
 		if c.headVersion == w.headVersion {
@@ -152,10 +162,10 @@ func (w *Writer) Done(now time.Time, id int, value []byte, err error, retryAt ti
 			w.startGrace(now)
 		}
 		return Written
-	case err != nil:
+	case failure != nil:
 		for i, retired := range w.ledger.Retired {
-			if !retired.After.IsZero() && retired.After.Before(retryAt) {
-				w.ledger.Retired[i].After = retryAt
+			if !retired.After.IsZero() && retired.After.Before(failure.RetryAt) {
+				w.ledger.Retired[i].After = failure.RetryAt
 			}
 		}
 	default:
@@ -164,20 +174,24 @@ func (w *Writer) Done(now time.Time, id int, value []byte, err error, retryAt ti
 	return Carry
 }
 
-func (w *Writer) putDone(p *put, err error) Outcome {
+func (w *Writer) putDone(p *put, failure *Failure) Outcome {
 	at := slices.Index(w.puts, p)
 	p.flying = false
+	if failure != nil && !failure.Refused {
+		p.doubtful = true
+	} else if failure == nil || !p.doubtful {
+		w.ledger.Unsure = slices.DeleteFunc(w.ledger.Unsure, func(v Value) bool { return v == p.stored })
+	}
 	switch {
 	case at < 0:
 		return Carry
-	case err != nil && p.held == 0:
+	case failure != nil && p.held == 0:
 		return Stalled
 	}
 	w.puts = slices.Delete(w.puts, at, at+1)
-	if err != nil {
+	if failure != nil {
 		return Lost
 	}
-	w.ledger.Unsure = slices.DeleteFunc(w.ledger.Unsure, func(v Value) bool { return v == p.stored })
 	w.ledger.Writes++
 	if p.pack != 0 {
 		w.ledger.Packs[p.pack] = p.stored
