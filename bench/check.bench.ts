@@ -11,7 +11,10 @@ process.on("exit", () => rmSync(dir, { recursive: true }));
 
 const goRoot = execFileSync("go", ["env", "GOROOT"], { encoding: "utf8" }).trim();
 const build = (name: string, env = {}) =>
-  execFileSync("go", ["build", "-o", join(dir, name), "./readcheck"], { cwd: "bench", env: { ...process.env, ...env } });
+  execFileSync("go", ["build", "-o", join(dir, name), "./readcheck"], {
+    cwd: "bench",
+    env: { ...process.env, ...env },
+  });
 build("readcheck");
 build("readcheck.wasm", { GOOS: "js", GOARCH: "wasm" });
 const platforms = {

@@ -1,9 +1,15 @@
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
+import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { startOrigin } from "./support/origin.ts";
 import { expectJson, startWorker, until } from "./support/worker.ts";
+
+// Miniflare saves each mail below the temporary folder.
+const outbox = await mkdtemp(join(tmpdir(), "channelbar-mail-"));
+process.env.TMPDIR = outbox;
 
 const origin = await startOrigin({
   "/news.cdf": `<CHANNEL><TITLE>Quay</TITLE><LOGTARGET HREF="hits" METHOD="POST"/>
@@ -17,6 +23,7 @@ const { id } = await worker.subscribe(`${site}/news.cdf`, { public: true });
 after(async () => {
   await worker.close();
   await origin.close();
+  await rm(outbox, { recursive: true });
 });
 
 test("logs that arrive together, some of them twice, are each counted once", async () => {
@@ -44,6 +51,10 @@ test("the send_email binding accepts the mail for an update", async () => {
     return answer.lastSent || answer.lastError ? answer : undefined;
   });
   assert.equal(state.lastError, undefined);
-  const file = await until("the mail's file", () => worker.log.join("\n").match(/\/\S+\.eml/)?.[0], 10_000);
-  assert.match(await readFile(file, "utf8"), /Subject: Quay: 1 changed[\s\S]*High water at seven/);
+  const mails = (await readdir(outbox, { recursive: true })).filter((name) => name.endsWith(".eml"));
+  assert.equal(mails.length, 1);
+  assert.match(
+    await readFile(join(outbox, mails[0] ?? ""), "utf8"),
+    /Subject: Quay: 1 changed[\s\S]*High water at seven/,
+  );
 });

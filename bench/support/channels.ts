@@ -1,6 +1,8 @@
 /** Generated channel files, in three states of repair. */
 
-const words = "tide harbour ferry notice gale berth light buoy chart anchor pilot crossing timetable weather".split(" ");
+const words = "tide harbour ferry notice gale berth light buoy chart anchor pilot crossing timetable weather".split(
+  " ",
+);
 
 function phrase(seed: number, length: number): string {
   return Array.from({ length }, (_, i) => words[(seed * 7 + i * i * 3 + i) % words.length]).join(" ");
