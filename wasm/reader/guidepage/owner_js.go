@@ -117,6 +117,7 @@ func (p *page) settings(status api.Status) *ui.Node {
 			parts.Field("Time zone", parts.Input("zone", "text", status.TimeZone).Flag("required", true))),
 		ui.If(!status.Public, parts.LoginFields("", "")),
 		ui.If(!status.Public, ui.Say("p muted small", "Leave the login empty to keep the one that is stored.")),
+		p.mailChoice(),
 		ui.El("div row", ui.Say("button button primary", "Save").Attr("type", "submit"),
 			ui.Button("button", "Fetch everything again", "force", status.ID)),
 	).Action("adjust", status.ID)

@@ -38,6 +38,7 @@ type page struct {
 	// panel names what is unfolded in the card of the channel open.
 	open, panel string
 	hits        hits
+	mail        api.Mail
 	// problems holds the last refusal by channel id.
 	problems map[string]error
 }
@@ -152,6 +153,8 @@ func (p *page) actOn(status api.Status, action string) (err error) {
 		}
 		if action == panelHits {
 			err = p.loadHits(status.ID)
+		} else {
+			p.mail, err = p.reader.Instance.Mail(status.ID)
 		}
 		if err == nil {
 			// The page has one pair of login fields at a time.
@@ -161,8 +164,13 @@ func (p *page) actOn(status api.Status, action string) (err error) {
 	case "refresh", "force":
 		err = p.reader.Instance.Refresh(status.ID, action == "force")
 	case "adjust":
-		if err = p.reader.Instance.Adjust(status.ID, chosenSettings(status)); err == nil {
+		settings := chosenSettings(status)
+		if err = cmp.Or(p.saveMail(status.ID), p.reader.Instance.Adjust(status.ID, settings)); err == nil {
 			p.open = ""
+		}
+	case "clear-hits":
+		if browser.Confirm("Delete all the page views of " + title(status) + "?") {
+			err = cmp.Or(p.reader.Instance.ClearHits(status.ID), p.loadHits(status.ID))
 		}
 	case "remove":
 		if browser.Confirm("Remove " + title(status) + " and its copy from this instance?") {

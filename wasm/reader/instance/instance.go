@@ -82,6 +82,17 @@ func (c Client) Hits(id string) ([]hitlog.Count, error) {
 	return answer.Hits, err
 }
 
+// ClearHits sets the channel's counts back to none.
+func (c Client) ClearHits(id string) error { return c("DELETE", ChannelPath(id)+"/hits", nil, nil) }
+
+// Mail is how the owner is told of the channel's updates.
+func (c Client) Mail(id string) (api.Mail, error) { return get[api.Mail](c, ChannelPath(id)+"/mail") }
+
+// SetMail chooses what an update mails.
+func (c Client) SetMail(id, mode string) error {
+	return c("PUT", ChannelPath(id)+"/mail", map[string]string{"mode": mode}, nil)
+}
+
 // Preview has the instance fetch a channel, and gives it as CDF with the address that it was found at.
 func (c Client) Preview(request api.Subscribe) (text, address string, err error) {
 	preview, err := ask[struct{ URL, Text string }](c, "POST", "api/preview", request)

@@ -113,8 +113,9 @@ func Sync(ctx context.Context, cache Cache, manifest *instance.Manifest, report 
 	}
 	switch {
 	case errors.Is(err, ErrFull):
-		// Half a snapshot is no use, and would leave no room for anything else.
-		return errors.Join(err, remove(cache, wanted, served))
+		// Half a snapshot is no use, and would leave no room for anything else. What stays is in the journal.
+		_ = remove(cache, wanted, served)
+		return err
 	case err != nil:
 		return err
 	}
