@@ -11,7 +11,7 @@ import (
 func (p *page) mailChoice() *ui.Node {
 	modes := ui.El("select", parts.Option("off", "No mail"), parts.Option("changes", "A list of what changed"),
 		parts.Option("page", "The channel's own mail page"))
-	modes.Attr("id", "mail").Attr("value", string(p.mail.Mode)).Flag("disabled", !p.mail.Configured)
+	modes.Attr("id", "mail").Attr("value", p.mail.Mode).Flag("disabled", !p.mail.Configured)
 	hint := "Mail is off until the instance has MAIL_FROM and MAIL_TO: see docs/logging-and-mail.md."
 	if p.mail.Configured {
 		hint = "It goes to " + p.mail.To + "."
@@ -24,7 +24,7 @@ func (p *page) mailChoice() *ui.Node {
 }
 
 func (p *page) saveMail(id string) error {
-	if mode := ui.Value("mail"); mode != string(p.mail.Mode) {
+	if mode := ui.Value("mail"); mode != p.mail.Mode {
 		return p.reader.Instance.SetMail(id, mode)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/wasm/reader/browser"
+	"github.com/channelbar/channelbar/wasm/reader/instance"
 	"github.com/channelbar/channelbar/wasm/reader/parts"
 	"github.com/channelbar/channelbar/wasm/reader/update"
 	"github.com/channelbar/channelbar/wasm/ui"
@@ -38,7 +39,7 @@ type page struct {
 	// panel names what is unfolded in the card of the channel open.
 	open, panel string
 	hits        hits
-	mail        api.Mail
+	mail        instance.Mail
 	// problems holds the last refusal by channel id.
 	problems map[string]error
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"strconv"
+	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/digest"
@@ -85,8 +86,15 @@ func (c Client) Hits(id string) ([]hitlog.Count, error) {
 // ClearHits sets the channel's counts back to none.
 func (c Client) ClearHits(id string) error { return c("DELETE", ChannelPath(id)+"/hits", nil, nil) }
 
-// Mail is how the owner is told of the channel's updates.
-func (c Client) Mail(id string) (api.Mail, error) { return get[api.Mail](c, ChannelPath(id)+"/mail") }
+// Mail is how the owner is told of a channel's updates.
+type Mail struct {
+	Mode, To, LastError string
+	Configured          bool
+	LastSent            time.Time
+}
+
+// Mail is the channel's mail setting.
+func (c Client) Mail(id string) (Mail, error) { return get[Mail](c, ChannelPath(id)+"/mail") }
 
 // SetMail chooses what an update mails.
 func (c Client) SetMail(id, mode string) error {
