@@ -36,6 +36,8 @@ type Resource struct {
 type Image struct {
 	Width, Height int
 	Animated      bool
+	// Bright is set when none of its corners is black or see-through.
+	Bright bool
 }
 
 const advisedWeight = 1 << 20
@@ -96,6 +98,17 @@ var liveRules = []*Rule{
 				c.report(at, "This logo is {}, but the size for {} is {}.", pixels(resource.Image.Width, resource.Image.Height), string(style), pixels(width, height))
 			case resource.Image.Animated:
 				c.report(at, "This logo is animated, which the format does not allow.")
+			}
+		})
+	}),
+	onLive(&Rule{
+		ID: "logo-background", Severity: Note,
+		Explanation: "The desktop Channel Bar is black, and Microsoft's guidelines ask the same of the 80x32 logo's background. In the example, white.gif has white corners.",
+		Bad:         within(`<LOGO HREF="white.gif" STYLE="IMAGE"/>`), Good: within(imageLogo),
+	}, func(c *checker) {
+		c.eachLink(func(url string, at syntax.Span, style cdfcore.LogoStyle) {
+			if image := c.Live.Resources[url].Image; style == cdfcore.LogoImage && image != nil && image.Bright {
+				c.report(at, "This logo should have a black background, to match the Channel Bar.")
 			}
 		})
 	}),

@@ -24,6 +24,21 @@ var profileRules = []*Rule{
 		file: checkLogDomains,
 	},
 	{
+		ID: "ie4-log-other-folder", Severity: Warning, Profile: IE4,
+		Explanation: "Microsoft's SDK says that a logged item must lie under the folder of the channel file or of the LOGTARGET. This needs the file's address.",
+		Bad:         within(logTarget, `<ITEM HREF="https://www.example.com/a.html"><LOG VALUE="document:view"/></ITEM>`),
+		Good:        logging,
+		node: func(c *checker, node *cdfcore.Node) {
+			if !node.Log || c.Channel.LogTarget == nil {
+				return
+			}
+			own, target := c.folder(), folderOf(c.Channel.LogTarget.URL)
+			if domainOf(node.URL) == domainOf(own) && !strings.HasPrefix(node.URL, own) && !strings.HasPrefix(node.URL, target) {
+				c.report(partOrName(node.Source, "LOG"), "Internet Explorer might not log this item, which is under neither {} nor the LOGTARGET's folder.", own)
+			}
+		},
+	},
+	{
 		ID: "ie4-logo-format", Severity: Warning, Profile: IE4, names: []string{"LOGO", "ICON"},
 		Explanation: "SVG, WebP and AVIF came long after Internet Explorer 4.",
 		Bad:         within(`<LOGO HREF="icon.svg" STYLE="ICON"/>`), Good: within(iconLogo),
@@ -75,7 +90,7 @@ var profileRules = []*Rule{
 			if base == nil || node.Kind != cdfcore.KindChannel {
 				return
 			}
-			if folder := folderOf(cmp.Or(c.URL.String(), c.Channel.Self)); folder == "" {
+			if folder := c.folder(); folder == "" {
 				c.report(base.Span, "Netcaster ignores BASE. Remove it, or give the file's address so that it can be compared with the file's folder.")
 			} else if folderOf(node.Base) != folder {
 				c.report(base.Span, "Netcaster ignores BASE, so it must be the file's own folder, {}.", folder)
@@ -132,6 +147,9 @@ var profileRules = []*Rule{
 		},
 	},
 }
+
+// folder is the one that the file is published in, or "".
+func (c *checker) folder() string { return folderOf(cmp.Or(c.URL.String(), c.Channel.Self)) }
 
 func folderOf(address string) string {
 	url, _ := weburl.Parse(address)

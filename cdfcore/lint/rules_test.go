@@ -34,6 +34,7 @@ func exampleSite(mended bool) *Live {
 	live := &Live{MediaType: "application/x-netcdf", Files: 2, Bytes: 9 << 20, Resources: map[string]Resource{
 		"https://example.com/gone.html": {Failure: "not found"},
 		"https://example.com/gone.gif":  {Failure: "not found", Listed: "https://example.com/old.html"},
+		"https://example.com/white.gif": {Image: &Image{Width: 80, Height: 32, Bright: true}},
 		"https://example.com/bar.gif":   {Image: &Image{Width: 80, Height: 32}},
 	}}
 	if mended {

@@ -62,7 +62,7 @@ func (r *rewriter) rewrite(file *loaded, text string) error {
 		if strings.HasPrefix(file.Encoding.Name, "utf-16") {
 			before, after = file.Text, text
 		}
-		name := file.input.String()
+		name := file.String()
 		_, err := io.WriteString(r.out, udiff.Unified(name, name, before, after))
 		return err
 	case r.Out != "":

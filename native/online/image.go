@@ -3,6 +3,7 @@ package online
 import (
 	"bytes"
 	"image"
+	"image/color"
 	"image/gif"
 	_ "image/jpeg" // for image.DecodeConfig
 	_ "image/png"  // the same
@@ -12,7 +13,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/lint"
 )
 
-// No logo is larger, and a larger GIF is not worth decoding to count its frames.
+// No logo is larger, and a larger image is not worth decoding.
 const largestLogoPixels = 194 * 32
 
 // shapeOf is nil for anything but an image.
@@ -25,11 +26,30 @@ func shapeOf(data []byte) *lint.Image {
 		return nil
 	}
 	shape := &lint.Image{Width: config.Width, Height: config.Height}
-	if format == "gif" && config.Width*config.Height <= largestLogoPixels {
+	if config.Width*config.Height > largestLogoPixels {
+		return shape
+	}
+	if picture, _, err := image.Decode(bytes.NewReader(data)); err == nil {
+		shape.Bright = hasBrightCorners(picture)
+	}
+	if format == "gif" {
 		frames, err := gif.DecodeAll(bytes.NewReader(data))
 		shape.Animated = err == nil && len(frames.Image) > 1
 	}
 	return shape
+}
+
+func hasBrightCorners(picture image.Image) bool {
+	const nearlyBlack = 32
+	box := picture.Bounds()
+	for _, x := range []int{box.Min.X, box.Max.X - 1} {
+		for _, y := range []int{box.Min.Y, box.Max.Y - 1} {
+			if color.GrayModel.Convert(picture.At(x, y)).(color.Gray).Y <= nearlyBlack {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // iconShape reads an ICO file's directory, which may list several sizes, and prefers 16x16.

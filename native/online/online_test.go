@@ -3,7 +3,7 @@ package online
 import (
 	"bytes"
 	"image"
-	"image/color/palette"
+	"image/color"
 	"image/gif"
 	"io"
 	"net/http"
@@ -20,7 +20,7 @@ import (
 func gifOf(t *testing.T, width, height, frames int) string {
 	picture := &gif.GIF{Delay: make([]int, frames)}
 	for range frames {
-		picture.Image = append(picture.Image, image.NewPaletted(image.Rect(0, 0, width, height), palette.WebSafe[:2]))
+		picture.Image = append(picture.Image, image.NewPaletted(image.Rect(0, 0, width, height), color.Palette{color.White}))
 	}
 	var out bytes.Buffer
 	if err := gif.EncodeAll(&out, picture); err != nil {
@@ -73,6 +73,7 @@ func TestVisit(t *testing.T) {
 		"A full download is 5 files, 1 KB.",
 		"The server's media type for this file is text/plain; it should be application/x-cdf.",
 		"This page leads to /lost.gif, which is a dead link: the site answered 404.",
+		"This logo should have a black background, to match the Channel Bar.",
 		"This logo is 32x80, but the size for IMAGE is 80x32.",
 		"This logo is animated, which the format does not allow.",
 		"/moved.html is a dead link: the site answered 404.",
