@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/wasm/convert/converter"
@@ -43,14 +42,12 @@ func importedText(imported converter.Imported) channelText {
 	return channelText{text: imported.CDF, remark: strings.Join(append([]string{"It was made from " + kind + "."}, imported.Notes...), " ")}
 }
 
-// decodeText spares the usual file, which is UTF-8 and says nothing else, the download of the character tables.
+// decodeText loads the character tables only for a file that is not UTF-8, which is all that this build reads.
 func decodeText(file converter.File, encoding string) (text, name string, err error) {
 	_, charset, _ := strings.Cut(strings.ToLower(file.ContentType), "charset=")
 	charset = strings.Trim(charset, `"; `)
-	head := bytes.ToLower(file.Body[:min(len(file.Body), 1024)])
-	saysOther := bytes.Contains(head, []byte("encoding")) && !bytes.Contains(head, []byte(`encoding="utf-8"`))
-	if encoding == "" && (charset == "" || charset == "utf-8") && !saysOther && utf8.Valid(file.Body) {
-		return strings.TrimPrefix(string(file.Body), "\uFEFF"), "utf-8", nil
+	if text, found, err := cdfcore.Decode(file.Body, cdfcore.Options{Charset: charset, Encoding: encoding}); err == nil {
+		return text, found.Name, nil
 	}
 	return converter.Decode(file.Body, charset, encoding)
 }
