@@ -106,9 +106,9 @@ func TestOnlyTheVisiblePartIsHighlighted(t *testing.T) {
 	start := strings.Index(tree.Text, visible)
 	var got []string
 	for _, token := range assist.Highlight(tree, syntax.Span{Start: start, End: start + len(visible)}) {
-		got = append(got, string(token.Kind)+":"+strings.TrimSpace(tree.Slice(token.Span)))
+		got = append(got, string(token.Kind)+":"+tree.Slice(token.Span))
 	}
-	want := []string{"comment:<!-- c -->", "tag:<ITEM", "attribute:HREF", "url:b", "attribute:LEVEL", "value:1", "tag:>", "tag:</ITEM>"}
+	want := []string{"comment:<!-- c -->", "tag:<ITEM ", "attribute:HREF", "url:b", "tag: ", "attribute:LEVEL", "value:1", "tag:>", "tag:</ITEM>"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

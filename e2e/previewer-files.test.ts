@@ -1,0 +1,159 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { deflateSync } from "node:zlib";
+import { assertAccessible, siteDirectory } from "./support/browser.ts";
+import { Previewer, usePreviewer } from "./support/previewer.ts";
+
+const { blank, open, site } = usePreviewer();
+
+const channel = (title: string, more = "") => `<CHANNEL HREF="index.html"><TITLE>${title}</TITLE>${more}</CHANNEL>`;
+const feed = `<rss version="2.0"><channel><title>Quay news</title><link>https://quay.test/</link>
+  <item><title>First post</title><link>https://quay.test/1</link></item></channel></rss>`;
+
+async function openFile(p: Previewer, name: string, buffer: Buffer): Promise<void> {
+  await p.press("Open…");
+  const [chooser] = await Promise.all([p.page.waitForEvent("filechooser"), p.press("Choose a file…")]);
+  await chooser.setFiles({ name, buffer, mimeType: "application/octet-stream" });
+}
+
+function linkTo(text: string, version = 1): string {
+  return `${site().url}#v=${version}&text=${deflateSync(text).toString("base64url")}`;
+}
+
+test("a file is read as bytes, however it was saved, and downloads whole", async (t) => {
+  const p = await open(t);
+  const declared = (encoding: string, title: string) => `<?xml version="1.0" encoding="${encoding}"?>\r\n${channel(title)}\r\n`;
+  for (const [title, bytes] of [
+    ["Café 1", Buffer.from(`\uFEFF${channel("Café 1")}`)],
+    ["Café 2", Buffer.from(`\uFEFF${channel("Café 2")}`, "utf16le")],
+    ["Café 3", Buffer.from(declared("windows-1252", "Café 3"), "latin1")],
+  ] as const) {
+    await openFile(p, "old.cdf", bytes);
+    await p.sees(".bar-channel", title);
+  }
+  const { name, bytes } = await p.download("Download");
+  assert.deepEqual([name, bytes.toString()], ["old.cdf", declared("UTF-8", "Café 3")]);
+
+  await openFile(p, "undeclared.cdf", Buffer.from(channel("\xcc\xe8\xf0"), "latin1"));
+  await p.sees("#open-status", "bytes that are not utf-8");
+  await p.page.getByLabel("Encoding").selectOption("windows-1251");
+  await p.sees(".bar-channel", "Мир");
+
+  for (const [content, cause] of [["", /empty/], ["CDF\x01\0\0\0\0", /netCDF/], [channel(" ".repeat(9 << 20)), /8 MiB/]] as const) {
+    await openFile(p, "bad.cdf", Buffer.from(content));
+    await p.sees("#open-status", cause);
+    await p.press("Close");
+  }
+  await p.sees(".bar-channel", "Мир");
+});
+
+test("addresses, feeds and folders open, and a channel exports", async (t) => {
+  const p = await open(t);
+  async function openAddress(address: string): Promise<void> {
+    await p.page.getByLabel("Address to open").fill(address);
+    await p.press("Open address");
+  }
+  await p.press("Open…");
+  await openAddress("https://unreachable.test/a.cdf");
+  await p.sees("#open-status", "could not be reached");
+  await openAddress(`${site().url}samples/observatory/members.cdf`);
+  await p.sees(".bar-channel", "Night Sky for members");
+  assert.equal(await p.page.getByLabel("Published at").inputValue(), `${site().url}samples/observatory/members.cdf`);
+
+  await p.press("Open…");
+  await openAddress(`${site().url}samples/harbour/tides.html`);
+  await p.sees(".bar-row", "Notices to mariners");
+
+  await p.paste(feed);
+  await p.press("Make a channel from it");
+  await p.sees(".bar-row", "First post");
+  await openFile(p, "feed.xml", Buffer.from(feed.replace("First", "Second")));
+  await p.sees(".bar-row", "Second post");
+  await p.tab("Publish");
+  assert.match((await p.download("Atom feed")).bytes.toString(), /<feed[\s\S]*Second post/);
+
+  await p.tab("Preview");
+  await p.page.setInputFiles("#pick-folder", join(siteDirectory, "samples/harbour/notices"));
+  await p.sees(".bar-row", "Dredging in the fairway");
+  await p.page.setInputFiles("#pick-folder", join(siteDirectory, "samples/observatory"));
+  await p.page.locator('.desktop-item img[src^="blob:"]').waitFor();
+});
+
+test("a draft survives a reload, a sample, a link and another tab", async (t) => {
+  const p = await open(t);
+  await p.paste(channel("Mine"));
+  await p.page.reload();
+  await p.sees(".bar-channel", "Mine");
+
+  await p.openSample("Starter");
+  await p.sees("#toast", "Your draft is kept");
+  await p.press("Undo");
+  await p.sees(".bar-channel", "Mine");
+  assert.match(await p.page.getByLabel("Published at").inputValue(), /harbour\.cdf$/);
+
+  await p.page.goto(linkTo(channel("Theirs")));
+  await p.sees(".bar-channel", "Theirs");
+  await p.paste(channel("Theirs, edited"));
+  await p.page.reload();
+  await p.sees(".bar-channel", "Theirs, edited");
+
+  const other = new Previewer({ ...p.visit, page: await p.visit.context.newPage() });
+  await other.goto(site().url);
+  await other.paste(channel("Second tab"));
+  await other.page.close({ runBeforeUnload: true });
+  await p.page.waitForFunction(() => Object.values(localStorage).join().includes("Second tab"));
+  await p.paste(channel("First tab"));
+  await p.sees(".bar-channel", "First tab");
+  await p.press("Open…");
+  await p.sees(".draft", "First tab");
+  assert.equal(await p.page.locator(".draft").count(), 3);
+  await assertAccessible(p.page);
+  await p.press("Open Mine");
+  await p.sees(".bar-channel", "Mine");
+});
+
+test("a share link holds the text, and makes no request that its reader has not allowed", async (t) => {
+  const p = await open(t, { permissions: ["clipboard-read", "clipboard-write"] });
+  const text = channel("Shared 語", '<LOGO HREF="logo.gif" STYLE="IMAGE"/>');
+  await p.page.getByLabel("Published at").fill("https://me:secret@quay.test/a.cdf");
+  await p.paste(text);
+  await p.press("Share");
+  await p.sees("#toast", "Link copied");
+  const link = await p.page.evaluate(() => navigator.clipboard.readText());
+  assert.doesNotMatch(link, /secret/);
+
+  const reader = await blank(t);
+  await reader.goto(link);
+  assert.equal(await reader.text(), text);
+  await reader.sees("#logos", "IMAGE not loaded");
+  assert.deepEqual(reader.visit.blocked, []);
+  await reader.page.getByLabel("Load from the web").check();
+  await reader.sees("#logos", "IMAGE could not be loaded");
+  assert.deepEqual(reader.visit.blocked, ["https://quay.test/logo.gif"]);
+
+  for (const [bad, cause] of [[link.slice(0, -20), "cut short"], [linkTo(text, 2), "newer version"], [linkTo(" ".repeat(9 << 20)), "8 MiB"]] as const) {
+    await reader.page.goto(bad);
+    await reader.sees("#toast", cause);
+  }
+  assert.equal(await reader.text(), text);
+});
+
+test("drafts from a newer version are left alone, and full storage is reported", async (t) => {
+  const p = await open(t);
+  await p.page.evaluate(() => localStorage.setItem("channelbar.draft.next", '{"version": 2}'));
+  await p.page.reload();
+  await p.sees("#toast", "newer version");
+  await p.page.evaluate(() => {
+    for (let size = 1 << 23, key = 0; size >= 1; key++) {
+      try {
+        localStorage.setItem(String(key), "x".repeat(size));
+      } catch {
+        size >>= 1;
+      }
+    }
+  });
+  await p.paste(channel("Mine"));
+  await p.sees("#toast", "Download the file to keep it");
+  assert.equal(await p.page.evaluate(() => localStorage.getItem("channelbar.draft.next")), '{"version": 2}');
+});
