@@ -42,7 +42,9 @@ async function editing(items: number, form: Form): Promise<Previewer> {
   const p = new Previewer(await newVisit(browser));
   await p.page.addInitScript(`${exposeMemory};${watchKeys}`);
   const analyser = await readFile(join(siteDirectory, "analyser.js"), "utf8");
-  await p.visit.context.route("**/analyser.js", (route) => route.fulfill({ contentType: "text/javascript", body: exposeMemory + analyser }));
+  await p.visit.context.route("**/analyser.js", (route) =>
+    route.fulfill({ contentType: "text/javascript", body: exposeMemory + analyser }),
+  );
   await p.goto(site.url);
   await p.page.getByLabel("Load from the web").uncheck();
   const text = channelFile(items, form);
@@ -60,7 +62,8 @@ async function timeKey(page: Page, key: string, until: "editorTime" | "previewTi
   return page.evaluate(until);
 }
 
-const percentile = (values: number[], share: number) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)] ?? Number.NaN;
+const percentile = (values: number[], share: number) =>
+  values.toSorted((a, b) => a - b)[Math.floor(values.length * share)] ?? Number.NaN;
 
 async function keystrokes(items: number, form: Form): Promise<(string | number)[]> {
   const p = await editing(items, form);
@@ -76,7 +79,11 @@ async function keystrokes(items: number, form: Form): Promise<(string | number)[
   await p.sees(".window-page h3", `here${"x".repeat(count)}${"y".repeat(20)}`);
   assert.deepEqual(p.visit.errors, []);
   await p.visit.context.close();
-  return [items.toLocaleString("en"), form, ...[median(preview), percentile(preview, 0.9), median(editor)].map(duration)];
+  return [
+    items.toLocaleString("en"),
+    form,
+    ...[median(preview), percentile(preview, 0.9), median(editor)].map(duration),
+  ];
 }
 
 async function memory(): Promise<string[][]> {
@@ -117,19 +124,33 @@ async function firstLoad(): Promise<string[]> {
   await p.sees("#logos", "ICON 16×16");
   await p.page.waitForLoadState("networkidle");
   await p.visit.context.close();
-  const files = await Promise.all(site.requests.map((path) => readFile(join(siteDirectory, path === "/" ? "index.html" : path))));
+  const files = await Promise.all(
+    site.requests.map((path) => readFile(join(siteDirectory, path === "/" ? "index.html" : path))),
+  );
   const bytes = files.reduce((sum, file) => sum + gzipSync(file).length, 0);
   return [String(files.length), megabytes(bytes), duration(editor), duration(preview)];
 }
 
 try {
-  printTable("Previewer: first load, over loopback", ["Requests", "After gzip", "Editor usable", "Preview drawn"], [await firstLoad()]);
+  printTable(
+    "Previewer: first load, over loopback",
+    ["Requests", "After gzip", "Editor usable", "Preview drawn"],
+    [await firstLoad()],
+  );
   const rows = [];
   for (const items of [200, 10_000]) {
     for (const form of ["clean", "wordy", "faulty"] as const) rows.push(await keystrokes(items, form));
   }
-  printTable("Previewer: from a keystroke", ["Items", "File", "To the preview, median", "90th percentile", "To the editor, typing fast"], rows);
-  printTable("Previewer: memory while editing 200 items", ["Edits", "Analyser's wasm", "Page's wasm", "Page's JavaScript", "DOM nodes"], await memory());
+  printTable(
+    "Previewer: from a keystroke",
+    ["Items", "File", "To the preview, median", "90th percentile", "To the editor, typing fast"],
+    rows,
+  );
+  printTable(
+    "Previewer: memory while editing 200 items",
+    ["Edits", "Analyser's wasm", "Page's wasm", "Page's JavaScript", "DOM nodes"],
+    await memory(),
+  );
 } finally {
   await Promise.all([browser.close(), site.close()]);
 }

@@ -40,7 +40,9 @@ test("the owner crawls the text in the editor, sorts the manifest and opens the 
   await p.press("Open address");
   await p.sees(".bar-channel", "Published");
 
-  await p.paste('<CHANNEL HREF="index.html"><TITLE>Unpublished</TITLE><ITEM HREF="slow.html"/><ITEM HREF="private.html"/></CHANNEL>');
+  await p.paste(
+    '<CHANNEL HREF="index.html"><TITLE>Unpublished</TITLE><ITEM HREF="slow.html"/><ITEM HREF="private.html"/></CHANNEL>',
+  );
   await p.tab("Crawl");
   await p.press("Crawl it");
   await p.page.getByRole("progressbar").waitFor();

@@ -19,12 +19,16 @@ test("the editor works before the wasm has arrived, and what was typed is then c
   await p.sees(".bar-channel", "Early");
   await p.sees(".token-tag", "<TITLE>");
   assert.equal(await p.page.getByRole("tab", { name: "Crawl" }).count(), 0);
-  assert.deepEqual(site().requests.filter((path) => path.endsWith("convert.wasm")), []);
+  assert.deepEqual(
+    site().requests.filter((path) => path.endsWith("convert.wasm")),
+    [],
+  );
 });
 
 test("problems are underlined and explained, and every repair can be undone", async (t) => {
   const p = await open(t);
-  const faulty = '<CHANNEL HREF="a.html"><TITLE>😀 R & D</TITLE><SCHEDULE ENDDATE="2099-01-01"><INTERVALTIME DAY=1/></SCHEDULE></CHANNEL>';
+  const faulty =
+    '<CHANNEL HREF="a.html"><TITLE>😀 R & D</TITLE><SCHEDULE ENDDATE="2099-01-01"><INTERVALTIME DAY=1/></SCHEDULE></CHANNEL>';
   await p.paste(faulty);
   await p.sees("#tally", "1 error");
 
@@ -115,15 +119,27 @@ test("titles, abstracts and URLs are only ever text", async (t) => {
   await p.sees("#view-contents", "javascript:alert(3)");
   await p.tab("Publish");
   await p.sees(".snippet", "&lt;img");
-  assert.equal(await p.page.locator('main :is([onerror], [href*="script:" i], [href^="data:"], [src*="script:" i])').count(), 0);
+  assert.equal(
+    await p.page.locator('main :is([onerror], [href*="script:" i], [href^="data:"], [src*="script:" i])').count(),
+    0,
+  );
 });
 
-for (const [width, colorScheme] of [[1440, "light"], [1440, "dark"], [390, "light"], [390, "dark"]] as const) {
+for (const [width, colorScheme] of [
+  [1440, "light"],
+  [1440, "dark"],
+  [390, "light"],
+  [390, "dark"],
+] as const) {
   test(`every view is accessible, and fits, at ${width} pixels in the ${colorScheme} theme`, async (t) => {
     const p = await open(t, { viewport: { width, height: 900 }, colorScheme });
     await p.openSample("Needs repair");
     await p.sees("#logos", "should be 194×32");
-    for (const [tab, text] of [["Preview", "broken"], ["Contents", "downloaded"], ["Publish", "Export"]] as const) {
+    for (const [tab, text] of [
+      ["Preview", "broken"],
+      ["Contents", "downloaded"],
+      ["Publish", "Export"],
+    ] as const) {
       await p.tab(tab);
       await p.sees("[role=tabpanel]", text);
       await assertAccessible(p.page);

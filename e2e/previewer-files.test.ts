@@ -23,7 +23,8 @@ function linkTo(text: string, version = 1): string {
 
 test("a file is read as bytes, however it was saved, and downloads whole", async (t) => {
   const p = await open(t);
-  const declared = (encoding: string, title: string) => `<?xml version="1.0" encoding="${encoding}"?>\r\n${channel(title)}\r\n`;
+  const declared = (encoding: string, title: string) =>
+    `<?xml version="1.0" encoding="${encoding}"?>\r\n${channel(title)}\r\n`;
   for (const [title, bytes] of [
     ["Café 1", Buffer.from(`\uFEFF${channel("Café 1")}`)],
     ["Café 2", Buffer.from(`\uFEFF${channel("Café 2")}`, "utf16le")],
@@ -40,7 +41,11 @@ test("a file is read as bytes, however it was saved, and downloads whole", async
   await p.page.getByLabel("Encoding").selectOption("windows-1251");
   await p.sees(".bar-channel", "Мир");
 
-  for (const [content, cause] of [["", /empty/], ["CDF\x01\0\0\0\0", /netCDF/], [channel(" ".repeat(9 << 20)), /8 MiB/]] as const) {
+  for (const [content, cause] of [
+    ["", /empty/],
+    ["CDF\x01\0\0\0\0", /netCDF/],
+    [channel(" ".repeat(9 << 20)), /8 MiB/],
+  ] as const) {
     await openFile(p, "bad.cdf", Buffer.from(content));
     await p.sees("#open-status", cause);
     await p.press("Close");
@@ -132,7 +137,11 @@ test("a share link holds the text, and makes no request that its reader has not 
   await reader.sees("#logos", "IMAGE could not be loaded");
   assert.deepEqual(reader.visit.blocked, ["https://quay.test/logo.gif"]);
 
-  for (const [bad, cause] of [[link.slice(0, -20), "cut short"], [linkTo(text, 2), "newer version"], [linkTo(" ".repeat(9 << 20)), "8 MiB"]] as const) {
+  for (const [bad, cause] of [
+    [link.slice(0, -20), "cut short"],
+    [linkTo(text, 2), "newer version"],
+    [linkTo(" ".repeat(9 << 20)), "8 MiB"],
+  ] as const) {
     await reader.page.goto(bad);
     await reader.sees("#toast", cause);
   }

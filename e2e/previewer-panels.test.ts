@@ -35,7 +35,13 @@ test("the bar has the period's sizes, and it and the source follow each other", 
     const box = await p.page.locator(selector).first().boundingBox();
     return `${box?.width}x${box?.height}`;
   };
-  const parts = [".bar-button img", ".bar-banner .bar-logo", ".bar-icon", ".bar-button .bar-gleam", ".bar-icon .bar-gleam"];
+  const parts = [
+    ".bar-button img",
+    ".bar-banner .bar-logo",
+    ".bar-icon",
+    ".bar-button .bar-gleam",
+    ".bar-icon .bar-gleam",
+  ];
   assert.deepEqual(await Promise.all(parts.map(size)), ["80x32", "194x32", "16x16", "14x14", "7x7"]);
   assert.equal(await row("Tide table").getAttribute("title"), "High and low water for the week.");
 
@@ -73,7 +79,10 @@ test("a dropped logo stands in for one that is not published, and its size is ju
   await p.page.getByLabel("Published at").fill("");
   await p.paste('<CHANNEL><TITLE>New</TITLE><LOGO HREF="art/mine.gif" STYLE="IMAGE"/></CHANNEL>');
   await p.sees("#logos", "IMAGE could not be loaded");
-  for (const [file, verdict] of [["icon", "is 16×16, should be 80×32"], ["bar", "IMAGE 80×32"]] as const) {
+  for (const [file, verdict] of [
+    ["icon", "is 16×16, should be 80×32"],
+    ["bar", "IMAGE 80×32"],
+  ] as const) {
     const bytes = [...(await readFile(join(siteDirectory, `samples/harbour/images/${file}.gif`)))];
     const dataTransfer = await p.page.evaluateHandle((bytes) => {
       const transfer = new DataTransfer();
@@ -145,7 +154,10 @@ test("the Publish tab gives a button for the chosen style and instance", async (
   await p.sees(".snippet", `<link rel="alternate" type="application/x-cdf" href="${channel}"`);
   await p.press("Copy: The button, for your page");
   await p.sees("#toast", "Copied");
-  assert.match(await p.page.evaluate(() => navigator.clipboard.readText()), /^<a href="https:\/\/bar\.test\/subscribe\.html/);
+  assert.match(
+    await p.page.evaluate(() => navigator.clipboard.readText()),
+    /^<a href="https:\/\/bar\.test\/subscribe\.html/,
+  );
 
   await p.page.getByLabel("Published at").fill("");
   await p.sees("#view-publish .notice", "Fill in “Published at”");

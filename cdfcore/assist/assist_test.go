@@ -1,6 +1,7 @@
 package assist_test
 
 import (
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -142,6 +143,11 @@ func TestAnAddedScheduleIsReadBackAndPrecedesTheItems(t *testing.T) {
 			t.Errorf("%s became\n%s", text, edited)
 		}
 	}
+}
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1997")
+	m.Run()
 }
 
 func TestPositionsAgreeWithUTF16(t *testing.T) {

@@ -58,7 +58,10 @@ export class Previewer {
 
   async openSample(name: string): Promise<void> {
     await this.press("Open…");
-    await this.page.locator(".gallery").getByRole("button", { name: new RegExp(`^${name}`) }).click();
+    await this.page
+      .locator(".gallery")
+      .getByRole("button", { name: new RegExp(`^${name}`) })
+      .click();
     await this.page.getByRole("dialog").waitFor({ state: "hidden" });
   }
 
