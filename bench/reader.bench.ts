@@ -1,0 +1,127 @@
+/** The reader in Chromium: how long it takes to open, and to sync a copy beside a bare script that stores the same files. */
+import assert from "node:assert/strict";
+import type { Page } from "playwright-core";
+import { launchBrowser, newVisit } from "../e2e/support/browser.ts";
+import { choose, Publisher, settled, storedOnDevice, subscribePage } from "../e2e/support/publisher.ts";
+import { startSite } from "../e2e/support/site.ts";
+import { type Manifest, startWorker } from "../e2e/support/worker.ts";
+import { duration, megabytes, paired, printTable, timed, times } from "./support/measure.ts";
+
+const browser = await launchBrowser();
+const worker = await startWorker({ settings: { PLAN: "paid" } });
+const readerUrl = `${worker.url}/reader.html`;
+
+async function inNewProfile<Result>(work: (page: Page) => Promise<Result>): Promise<Result> {
+  const { page, context } = await newVisit(browser);
+  context.setDefaultTimeout(600_000);
+  // An installed reader, whose service worker every contestant's requests then pass.
+  await page.goto(readerUrl);
+  await page.evaluate("installReader()");
+  return work(page).finally(() => context.close());
+}
+
+/** The page's own measure of the time from navigation until the element is there. */
+async function opening(page: Page, selector: string): Promise<number> {
+  await page.goto("about:blank");
+  await page.goto(readerUrl, { waitUntil: "commit" });
+  const moment = await page.waitForFunction(`document.querySelector(${JSON.stringify(selector)}) && performance.now()`);
+  return (await moment.jsonValue()) as number;
+}
+
+async function measureOpening(channels: number, items: number): Promise<(string | number)[]> {
+  const item = (i: number) =>
+    `<ITEM HREF="p${i}.html" LASTMOD="2024-01-01T06:00"><TITLE>Notice ${i}</TITLE><ABSTRACT>What notice ${i} is about, in a line.</ABSTRACT></ITEM>`;
+  const cdf = `<CHANNEL><TITLE>Notices</TITLE>${Array.from({ length: items }, (_, i) => item(i)).join("\n")}</CHANNEL>`;
+  const paths = Array.from({ length: channels }, (_, i) => `/c${i}.cdf`);
+  const publisher = await new Publisher(Object.fromEntries(paths.map((path) => [path, cdf]))).start();
+  publisher.headers["Access-Control-Allow-Origin"] = "*";
+  const results = await inNewProfile((empty) =>
+    inNewProfile(async (page) => {
+      const outlines = paths.map((path) => `<outline text="Notices" xmlUrl="${publisher.url}${path}"/>`).join("");
+      const buffer = Buffer.from(`<opml version="2.0"><body>${outlines}</body></opml>`);
+      await page.setInputFiles("#opml", { name: "all.opml", mimeType: "text/xml", buffer });
+      await page.getByText(`Added ${channels} channel`).waitFor();
+      await settled(page);
+      return paired({
+        empty: () => opening(empty, ".welcome"),
+        async full() {
+          const time = await opening(page, ".headlines li");
+          assert.equal(await page.getByRole("treeitem").count(), channels);
+          await settled(page);
+          return time;
+        },
+      });
+    }),
+  );
+  await publisher.stop();
+  return [channels, items, duration(results.median("full")), duration(results.median("empty"))];
+}
+
+/** The least that a page could do: fetch each file into a cache, six at a time, with no index and no checks. */
+const bareSync = (id: string) => `(async () => {
+  const { entries } = await (await fetch("api/channels/${id}/manifest")).json();
+  const cache = await caches.open("channelbar-copy ${id}");
+  await Promise.all(Array.from({ length: 6 }, async () => {
+    for (let entry; (entry = entries.pop()); ) await cache.put(entry.copy, await fetch(entry.copy, { cache: "no-store" }));
+  }));
+})()`;
+
+async function assertStored(page: Page, { id, entries }: Manifest): Promise<void> {
+  const stored = await page.evaluate(`caches.open("channelbar-copy ${id}").then((cache) => cache.keys()).then((keys) => keys.length)`);
+  assert.ok((stored as number) >= entries.length, `${stored} of ${entries.length} files were stored`);
+}
+
+async function measureSync(urls: number, rounds: number): Promise<(string | number)[]> {
+  const site = await startSite({ urls });
+  let manifest = await worker.subscribe(site.channel, { public: true });
+  const update = { changed: 0, unchanged: 0 };
+  const pressUpdate = (page: Page) =>
+    timed(async () => {
+      await page.getByRole("button", { name: "Update" }).dispatchEvent("click");
+      await page.waitForFunction('!document.querySelector(".button.busy")');
+    });
+  const results = await paired(
+    {
+      bare: () =>
+        inNewProfile(async (page) => {
+          const time = await timed(() => page.evaluate(bareSync(manifest.id)));
+          await assertStored(page, manifest);
+          return time;
+        }),
+      reader: () =>
+        inNewProfile(async (page) => {
+          await page.goto(subscribePage(worker.url, site.channel));
+          await choose(page, "Keep it offline");
+          // The sync starts as the reader is first drawn, which is when the bare script would.
+          const time = await timed(() => page.waitForFunction('!document.querySelector(".button.busy")'));
+          await storedOnDevice(page);
+          await assertStored(page, manifest);
+          update.unchanged = await pressUpdate(page);
+          await site.change(10);
+          manifest = await worker.refresh(manifest.id);
+          update.changed = await pressUpdate(page);
+          assert.ok(await page.evaluate(`caches.match("/device/index").then((index) => index.json()).then(({ snapshot }) => snapshot === "${manifest.snapshot}")`));
+          return time;
+        }),
+    },
+    { rounds, warmUps: 0 },
+  );
+  await site.close();
+  const first = [duration(results.median("reader")), duration(results.median("bare")), times(results.ratio("bare", "reader"))];
+  return [manifest.totals.entries, megabytes(manifest.totals.bytes), ...first, duration(update.changed), duration(update.unchanged)];
+}
+
+try {
+  printTable(
+    "Opening the installed reader, until the start page is drawn",
+    ["Channels", "Items in each", "Time", "With no channels"],
+    [await measureOpening(5, 20), await measureOpening(50, 200), await measureOpening(1, 10_000)],
+  );
+  printTable(
+    "Syncing an offline copy from the worker",
+    ["Files", "Size", "First sync", "Bare fetch and cache script", "Speed against it", "10 pages changed", "Nothing changed"],
+    [await measureSync(160, 5), await measureSync(1600, 3)],
+  );
+} finally {
+  await Promise.all([browser.close(), worker.close()]);
+}
