@@ -67,7 +67,9 @@ const bareSync = (id: string) => `(async () => {
 })()`;
 
 async function assertStored(page: Page, { id, entries }: Manifest): Promise<void> {
-  const stored = await page.evaluate(`caches.open("channelbar-copy ${id}").then((cache) => cache.keys()).then((keys) => keys.length)`);
+  const stored = await page.evaluate(
+    `caches.open("channelbar-copy ${id}").then((cache) => cache.keys()).then((keys) => keys.length)`,
+  );
   assert.ok((stored as number) >= entries.length, `${stored} of ${entries.length} files were stored`);
 }
 
@@ -100,15 +102,29 @@ async function measureSync(urls: number, rounds: number): Promise<(string | numb
           await site.change(10);
           manifest = await worker.refresh(manifest.id);
           update.changed = await pressUpdate(page);
-          assert.ok(await page.evaluate(`caches.match("/device/index").then((index) => index.json()).then(({ snapshot }) => snapshot === "${manifest.snapshot}")`));
+          assert.ok(
+            await page.evaluate(
+              `caches.match("/device/index").then((index) => index.json()).then(({ snapshot }) => snapshot === "${manifest.snapshot}")`,
+            ),
+          );
           return time;
         }),
     },
     { rounds, warmUps: 0 },
   );
   await site.close();
-  const first = [duration(results.median("reader")), duration(results.median("bare")), times(results.ratio("bare", "reader"))];
-  return [manifest.totals.entries, megabytes(manifest.totals.bytes), ...first, duration(update.changed), duration(update.unchanged)];
+  const first = [
+    duration(results.median("reader")),
+    duration(results.median("bare")),
+    times(results.ratio("bare", "reader")),
+  ];
+  return [
+    manifest.totals.entries,
+    megabytes(manifest.totals.bytes),
+    ...first,
+    duration(update.changed),
+    duration(update.unchanged),
+  ];
 }
 
 try {
@@ -119,7 +135,15 @@ try {
   );
   printTable(
     "Syncing an offline copy from the worker",
-    ["Files", "Size", "First sync", "Bare fetch and cache script", "Speed against it", "10 pages changed", "Nothing changed"],
+    [
+      "Files",
+      "Size",
+      "First sync",
+      "Bare fetch and cache script",
+      "Speed against it",
+      "10 pages changed",
+      "Nothing changed",
+    ],
     [await measureSync(160, 5), await measureSync(1600, 3)],
   );
 } finally {
