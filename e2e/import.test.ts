@@ -1,6 +1,7 @@
 // Feeds, sitemaps and pages as channels, on real workerd and in the reader.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { launchBrowser, newVisit } from "./support/browser.ts";
 import { choose, gleaming, htmlPage, Publisher, picture, read, subscribePage, update } from "./support/publisher.ts";
 import { expectJson, type Manifest, startWorker, type Worker } from "./support/worker.ts";
@@ -117,7 +118,7 @@ test("a sitemap index can be subscribed to, and imported by its URL", async (t) 
 
 test("a 50,000-URL sitemap imports and passes check, and one URL more names the limit", async () => {
   const urls = Array.from({ length: 50_001 }, (_, i) => `https://harbour.test/log/${i % 97}/entry-${i}.html`);
-  const post = (path: string, body: string) => worker.visitor(path, { method: "POST", body });
+  const post = (path: string, body: string) => worker.owner(path, { method: "POST", body });
   const channel = await (await post("/api/import", sitemapOf(urls.slice(1)))).text();
   assert.equal(channel.match(/<ITEM /g)?.length, 50_000);
   const { diagnostics } = await expectJson<{ diagnostics: { severity: string }[] }>(await post("/api/check", channel));
@@ -127,4 +128,16 @@ test("a 50,000-URL sitemap imports and passes check, and one URL more names the 
   );
   const { detail } = await expectJson<{ detail: string }>(await post("/api/import", sitemapOf(urls)), 422);
   assert.match(detail, /more than 50,000 URLs/);
+});
+
+test("a visitor may post only a small feed or sitemap", async () => {
+  const post = (body: string | Buffer) => worker.visitor("/api/import?url=https://a.test/f", { method: "POST", body });
+  assert.match(await (await post(feedOf(1))).text(), /HREF="https:\/\/a.test\/day-1.html"/);
+  for (const [body, status, cause] of [
+    [feedOf(1) + " ".repeat(512 << 10), 413, /at most 512 KiB/],
+    [gzipSync(feedOf(1)), 413, /uncompressed/],
+    [htmlPage("Home"), 422, /an HTML page.*may post a feed or a sitemap/],
+  ] as const) {
+    assert.match((await expectJson<{ detail: string }>(await post(body), status)).detail, cause);
+  }
 });

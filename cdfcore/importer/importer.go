@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -52,6 +53,10 @@ type Options struct {
 	PageItself bool
 	// Encoding overrides the one that a feed, sitemap or channel file declares.
 	Encoding string
+	// LargeFeeds lets a feed have up to MaxSize bytes. Otherwise its limit is a CDF's, which fits a worker's memory.
+	LargeFeeds bool
+	// NoPages refuses a page. A crafted one can take far more memory to parse than its size suggests.
+	NoPages bool
 }
 
 // Result is an imported channel.
@@ -84,7 +89,7 @@ func (r *Result) Text() ([]byte, error) {
 // Import makes a channel of a file, going by its content. Its errors name the cause.
 func Import(file *File, options Options) (*Result, error) {
 	result, err := options.readFile(file)
-	if page, ok := errors.AsType[*pageError](err); ok {
+	if page, ok := errors.AsType[*pageError](err); ok && !options.NoPages {
 		return options.readPage(page)
 	}
 	return result, err
@@ -121,7 +126,7 @@ type input struct {
 	namesChannel bool
 	// format is empty for a channel file, a page and anything unknown.
 	format Format
-	// text is set only along with format.
+	// text takes the place of body when there is a format.
 	text string
 }
 
@@ -147,7 +152,7 @@ func (o Options) open(file *File) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in.text = text[skip:]
+	in.text, in.body = text[skip:], nil
 	return in, nil
 }
 
@@ -155,11 +160,18 @@ func (o Options) decoding(in *input) cdfcore.Options {
 	return cdfcore.Options{URL: in.address.String(), Charset: links.Charset(in.contentType), Encoding: o.Encoding}
 }
 
+// IsGzip reports whether Import would decompress the bytes.
+func IsGzip(body []byte) bool { return bytes.HasPrefix(body, []byte("\x1f\x8b")) }
+
 func unpack(body []byte) ([]byte, error) {
-	if bytes.HasPrefix(body, []byte("\x1f\x8b")) {
+	if IsGzip(body) {
 		packed, err := gzip.NewReader(bytes.NewReader(body))
 		if err == nil {
-			body, err = io.ReadAll(io.LimitReader(packed, MaxSize+1))
+			// The last four bytes state the size, which saves growing the buffer.
+			size := min(binary.LittleEndian.Uint32(body[len(body)-4:]), MaxSize)
+			unpacked := bytes.NewBuffer(make([]byte, 0, size+2*bytes.MinRead))
+			_, err = unpacked.ReadFrom(io.LimitReader(packed, MaxSize+1))
+			body = unpacked.Bytes()
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the gzip file is damaged or cut short: %w", err)
@@ -201,11 +213,11 @@ func (o Options) readFile(file *File) (*Result, error) {
 	}
 	switch in.format {
 	case RSS:
-		return readFeed(in, feed.ReadRSS)
+		return o.readFeed(in, feed.ReadRSS)
 	case Atom:
-		return readFeed(in, feed.ReadAtom)
+		return o.readFeed(in, feed.ReadAtom)
 	case JSONFeed:
-		return readFeed(in, feed.ReadJSON)
+		return o.readFeed(in, feed.ReadJSON)
 	case Sitemap:
 		return o.readSitemap(in)
 	}
@@ -223,7 +235,10 @@ func (o Options) readFile(file *File) (*Result, error) {
 	return nil, err
 }
 
-func readFeed(in *input, read func(string, weburl.URL) (*feed.Feed, error)) (*Result, error) {
+func (o Options) readFeed(in *input, read func(string, weburl.URL) (*feed.Feed, error)) (*Result, error) {
+	if len(in.text) > cdfcore.MaxSize && !o.LargeFeeds {
+		return nil, fmt.Errorf("%w: a feed may have at most %d MiB here", cdfcore.ErrTooLarge, cdfcore.MaxSize>>20)
+	}
 	source, err := read(in.text, in.address)
 	if err != nil {
 		return nil, err

@@ -56,7 +56,9 @@ func (w *sitemapWalk) read(in *input) error {
 	if part.Index {
 		return w.readIndex(part.Entries)
 	}
-	if w.pages = append(w.pages, part.Entries...); len(w.pages) > sitemap.MaxURLs {
+	if w.pages == nil {
+		w.pages = part.Entries
+	} else if w.pages = append(w.pages, part.Entries...); len(w.pages) > sitemap.MaxURLs {
 		return sitemap.ErrTooMany
 	}
 	return nil

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path"
@@ -17,6 +18,9 @@ import (
 
 // maxCandidates is how many of the channels and feeds that a page announces are tried.
 const maxCandidates = 4
+
+// maxTags bounds the tree of a page, which takes up to a kilobyte for each tag.
+const maxTags = 60_000
 
 // pageError is the error for a file that is an HTML page, where only a channel or feed will do.
 type pageError struct {
@@ -55,6 +59,9 @@ func (o Options) readPage(notChannel *pageError) (*Result, error) {
 	in := notChannel.page
 	if in.namesChannel {
 		return nil, notChannel
+	}
+	if bytes.Count(in.body, []byte("<")) > maxTags {
+		return nil, fmt.Errorf("%w: a page may have at most 60,000 tags; import the site's feed or sitemap", cdfcore.ErrTooLarge)
 	}
 	page, err := discover.Parse(in.contentType, in.body)
 	if err != nil {

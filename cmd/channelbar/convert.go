@@ -35,7 +35,7 @@ func (f readFlags) importAny(ctx context.Context, in input, pageItself bool) (*i
 	}
 	follower := newFollower(ctx, named)
 	defer follower.client.Close()
-	options := importer.Options{Fetch: follower.fetch, PageItself: pageItself, Encoding: f.Encoding}
+	options := importer.Options{Fetch: follower.fetch, PageItself: pageItself, Encoding: f.Encoding, LargeFeeds: true}
 	var file *importer.File
 	var err error
 	if isURL(in.name) {

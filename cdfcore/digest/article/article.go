@@ -56,7 +56,7 @@ var (
 // Summary is the page's own description or, without one, the start of its text.
 // It may remove what is not the article from the page.
 func Summary(page *goquery.Document) string {
-	if description := cmp.Or(Meta(page, "description"), Meta(page, "og:description")); description != "" {
+	if description := cmp.Or(Meta(page, "og:description"), Meta(page, "description")); description != "" {
 		return plain.Line(description, plain.AbstractLength)
 	}
 	for _, matcher := range containers {

@@ -116,6 +116,9 @@ func (c *atomCommon) links(base weburl.URL, rel string) []string {
 
 // ReadAtom reads Atom 1.0 or 0.3, found at address.
 func ReadAtom(text string, address weburl.URL) (*Feed, error) {
+	if err := checkCount(text, "<entry"); err != nil {
+		return nil, err
+	}
 	var source atomFeed
 	if err := xmlread.Unmarshal(text, &source); err != nil {
 		return nil, fmt.Errorf("the Atom feed %w", err)

@@ -39,6 +39,9 @@ type jsonFeed struct {
 
 // ReadJSON reads JSON Feed 1 or 1.1, found at address.
 func ReadJSON(text string, address weburl.URL) (*Feed, error) {
+	if err := checkCount(text, `"id"`); err != nil {
+		return nil, err
+	}
 	var source jsonFeed
 	err := json.Unmarshal([]byte(text), &source)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

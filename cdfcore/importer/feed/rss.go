@@ -19,6 +19,9 @@ import (
 
 // ReadRSS reads RSS 0.9 to 2.0, found at address.
 func ReadRSS(text string, address weburl.URL) (*Feed, error) {
+	if err := checkCount(text, "<item>", "<item ", "<item/"); err != nil {
+		return nil, err
+	}
 	source, err := parseRSS(text)
 	if err != nil {
 		return nil, fmt.Errorf("the RSS feed %w", err)

@@ -93,7 +93,7 @@ func readLines(text string) (*Sitemap, error) {
 }
 
 func readXML(text string, address weburl.URL) (*Sitemap, error) {
-	sitemap := &Sitemap{}
+	sitemap := &Sitemap{Entries: make([]Entry, 0, min(strings.Count(text, "<loc>"), MaxURLs))}
 	decoder := xmlread.NewDecoder(text)
 	var entry fields
 	var into *string
@@ -162,13 +162,13 @@ func Channel(pages []Entry) (*cdfcore.Channel, error) {
 	}
 	var tree fold.Tree
 	var every time.Duration
-	seen := make(map[weburl.URL]bool, len(pages))
+	seen := make(map[string]bool, len(pages))
 	nodes := make([]cdfcore.Node, len(pages))
 	for i, page := range pages {
-		if seen[page.URL] {
+		if seen[page.URL.String()] {
 			continue
 		}
-		seen[page.URL] = true
+		seen[page.URL.String()] = true
 		nodes[i] = cdfcore.Node{URL: page.URL.String(), Title: page.Title, LastMod: page.LastMod}
 		if oneHost {
 			tree.Add(page.URL.RequestURI(), &nodes[i])

@@ -63,7 +63,7 @@ func sourceFile(file converter.File) *source.File {
 }
 
 func importFile(first converter.File, request converter.Request) (converter.Reply, error) {
-	options := importer.Options{Encoding: request.Encoding}
+	options := importer.Options{Encoding: request.Encoding, LargeFeeds: true}
 	var need []string
 	if request.Follow {
 		options.Fetch = func(url string) (*source.File, error) {
