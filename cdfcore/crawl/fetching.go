@@ -68,28 +68,42 @@ func (u *update) requests(now time.Time, slots int) []*request {
 // firstInLine is the site to ask next and the node to ask it for, which is nil for a file. If every
 // site that has something waiting is on hold, it says when the first hold ends.
 func (u *update) firstInLine() (first *site, firstNode *node, idleUntil time.Time) {
+	// Sites are about in the order of their wants, so a channel with thousands need not look at all.
+	const enough = 8
+	seen := 0
 	// Looking at one site can activate another, which its robots.txt redirects to.
-	for i := 0; i < len(u.active); i++ {
-		s := u.active[i]
+	for ready := 0; seen < len(u.active) && ready < enough; seen++ {
+		s := u.active[seen]
 		n := u.nextOf(s)
 		switch until := u.journal.state.Holds[s.origin].Until; {
 		case len(s.files) == 0 && n == nil, s.hasDelay() && s.inFlight > 0:
 		case until.After(u.now):
 			idleUntil = earlier(idleUntil, until)
 		case len(s.files) > 0:
-			return s, nil, time.Time{}
-		case first == nil || n.order < firstNode.order:
-			first, firstNode = s, n
+			first, firstNode, ready = s, nil, enough
+		default:
+			if ready++; first == nil || n.order < firstNode.order {
+				first, firstNode = s, n
+			}
 		}
 	}
-	u.active = slices.DeleteFunc(u.active, func(s *site) bool {
-		s.active = len(s.files)+len(s.waiting) > 0
-		return !s.active
-	})
+	u.dropIdleSites(seen)
 	if first != nil {
 		idleUntil = time.Time{}
 	}
 	return first, firstNode, idleUntil
+}
+
+// dropIdleSites looks at the first so many active sites, and leaves the rest where they are.
+func (u *update) dropIdleSites(count int) {
+	start := count
+	for _, s := range slices.Backward(u.active[:count]) {
+		if s.active = len(s.files)+len(s.waiting) > 0; s.active {
+			start--
+			u.active[start] = s
+		}
+	}
+	u.active = u.active[start:]
 }
 
 // nextOf is the site's next node that is cleared to be fetched, or nil.

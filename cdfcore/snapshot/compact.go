@@ -53,7 +53,16 @@ func (w *Writer) thinPacks(draft *Draft) []*thinPack {
 	for ; dead > live/2; count++ {
 		dead -= packs[count].size - packs[count].live
 	}
-	return packs[:count]
+	return append(packs[:count:count], crumbs(packs[count:])...)
+}
+
+// crumbs are the small packs, if there are many: every update that changes a page leaves one.
+func crumbs(packs []*thinPack) []*thinPack {
+	const small, many = PackSize / 4, 32
+	if packs = slices.DeleteFunc(packs, func(p *thinPack) bool { return p.size >= small }); len(packs) < many {
+		return nil
+	}
+	return packs
 }
 
 // nextThinPack is the pack to load now, if any. One is loaded at a time to bound memory.

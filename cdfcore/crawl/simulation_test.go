@@ -1,0 +1,245 @@
+package crawl_test
+
+import (
+	"errors"
+	"flag"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/crawl"
+	"github.com/channelbar/channelbar/cdfcore/crawl/internal/sim"
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/cdfcore/snapshot/storetest"
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+var simulationSeed = flag.Uint64("seed", 1, "the seed of the fault simulation")
+
+// sameCopy ignores what depends on a channel's history.
+var sameCopy = cmp.Options{
+	cmpopts.IgnoreFields(snapshot.Entry{}, "State", "ChangedAt"),
+	cmpopts.IgnoreFields(snapshot.Manifest{}, "ID", "CrawledAt", "Snapshot", "Removed", "Totals.Requests", "Totals.StoreWrites"),
+}
+
+var siteFaults = []struct {
+	name string
+	page sim.Page
+}{
+	{"a dropped connection", sim.Page{Failure: crawl.Network}},
+	{"a timeout", sim.Page{Failure: crawl.Timeout, Latency: 30 * time.Second}},
+	{"an endless body", sim.Page{Failure: crawl.TooLarge}},
+	{"a 500", sim.Page{Status: 500}},
+	{"a 429", sim.Page{Status: 429}},
+	{"a short Retry-After", sim.Page{Status: 503, Header: "retry-after: 2\n"}},
+	{"a long Retry-After", sim.Page{Status: 429, Header: "retry-after: 3000\n"}},
+}
+
+// storm makes every kind of step fail now and then, and counts what it has done.
+type storm struct {
+	random *rand.Rand
+	calm   bool
+	fired  map[string]int
+}
+
+func (s *storm) strikes(name string, oneIn int) bool {
+	if s.calm || s.random.IntN(oneIn) != 0 {
+		return false
+	}
+	s.fired[name]++
+	return true
+}
+
+func (s *storm) hostFails(fault sim.Fault) bool {
+	oneIn := map[sim.Fault]int{sim.Evicted: 3, sim.AlarmRepeated: 10, sim.CrashAfterFetch: 150, sim.QuotaSpent: 200}[fault]
+	if oneIn == 0 {
+		oneIn = 50
+	}
+	return s.strikes(string(fault), oneIn)
+}
+
+func (s *storm) siteFails(fetch crawl.Fetch) (sim.Page, bool) {
+	if strings.HasSuffix(fetch.URL, ".cdf") && s.strikes("an error page for the channel file", 30) {
+		return sim.Text("<html><body>Down for maintenance</body></html>"), true
+	}
+	fault := siteFaults[s.random.IntN(len(siteFaults))]
+	return fault.page, s.strikes(fault.name, 50)
+}
+
+func TestThousandUpdatesWithFaults(t *testing.T) {
+	world := sim.NewWorld(t)
+	random := rand.New(rand.NewPCG(*simulationSeed, 0))
+	weather := &storm{random: random, calm: true, fired: map[string]int{}}
+	site := sim.NewSite(world.Web, "http://a.test", *simulationSeed, 16, 8<<10)
+	h := world.Subscribe(site.URL())
+	h.Room, h.Fails, world.Web.Intercept = crawl.Room{Fetches: 10, Ops: 10}, weather.hostFails, weather.siteFails
+	world.Web.Latency = func() time.Duration { return time.Duration(1+random.IntN(400)) * time.Millisecond }
+	world.KV.Lag = func(string) time.Duration { return time.Duration(random.Int64N(int64(storetest.Staleness))) }
+	h.Finish()
+	world.Pass(2 * storetest.Staleness)
+
+	fallbacks, stillCycles := 0, 0
+	read := func() {
+		if readWhole(h) {
+			fallbacks++
+		}
+	}
+	h.Watch = func() {
+		if random.IntN(100) == 0 {
+			read()
+		}
+	}
+	for cycle := 1; cycle <= 1000; cycle++ {
+		weather.calm = false
+		// When the copy is up to date and the site stands still, faults must remove nothing.
+		before, changes := h.Served(), random.IntN(4)
+		still := changes == 0 && cmp.Equal(freshCrawl(h, site).Served(), before, sameCopy)
+		for range changes {
+			site.Change()
+		}
+		h.NextUpdate()
+		if after := h.Served(); still {
+			expectNothingLost(t, before, after)
+			stillCycles++
+		}
+		world.Pass(time.Duration(random.IntN(60)) * time.Second)
+		read()
+		world.Pass(2 * storetest.Staleness)
+		world.Web.TakeRequests()
+		if weather.calm = cycle%100 == 0; weather.calm {
+			expectFreshCrawl(h, site)
+		}
+	}
+
+	for _, fault := range sim.Faults {
+		expectFired(t, weather, string(fault))
+	}
+	for _, fault := range siteFaults {
+		expectFired(t, weather, fault.name)
+	}
+	expectFired(t, weather, "an error page for the channel file")
+	if fallbacks == 0 || stillCycles == 0 {
+		t.Errorf("%d reads fell back to the previous snapshot, and %d cycles had only faults", fallbacks, stillCycles)
+	}
+	t.Logf("%d reads fell back; faults: %v", fallbacks, weather.fired)
+	weather.calm = false
+	expectDeletionFrees(h)
+}
+
+func expectFired(t *testing.T, weather *storm, name string) {
+	if weather.fired[name] == 0 {
+		t.Errorf("this fault never fired: %s", name)
+	}
+}
+
+// readWhole reads as a visitor does, stale values and all, and reports whether it fell back.
+func readWhole(h *sim.Host) (fellBack bool) {
+	head, err := snapshot.ReadHead(h.KV, h.Config.ID)
+	if err == nil {
+		err = head.Read(func(s *snapshot.Snapshot) error {
+			fellBack = s != head.Current
+			_, err := h.Whole(h.KV, s)
+			return err
+		})
+	}
+	if err != nil {
+		h.Fatalf("at %v no whole snapshot is served: %v", h.Now, err)
+	}
+	return fellBack
+}
+
+func expectNothingLost(t *testing.T, before, after *snapshot.Manifest) {
+	t.Helper()
+	kept := map[string]string{}
+	for _, entry := range after.Entries {
+		kept[entry.URL] = entry.SHA256
+	}
+	for _, entry := range before.Entries {
+		if kept[entry.URL] != entry.SHA256 {
+			t.Fatalf("%s was lost from %s, though the site had not changed", entry.URL, after.Snapshot)
+		}
+	}
+}
+
+// expectFreshCrawl checks that, once faults stop, the channel comes to equal a new subscription to
+// the same site, and takes up no more than twice its size.
+func expectFreshCrawl(h *sim.Host, site *sim.Site) {
+	h.Helper()
+	h.World.Pass(25 * time.Hour)
+	fresh := freshCrawl(h, site)
+	if diff := cmp.Diff(fresh.Served(), h.Served(), sameCopy); diff != "" {
+		h.Fatalf("the copy differs from a fresh crawl (-fresh +copy):\n%s", diff)
+	}
+	if stored, live := h.KV.Size(), fresh.KV.Size(); stored > 2*live || stored != h.Crawler().Status().StoredBytes+headSize(h) {
+		h.Fatalf("%d bytes are stored, %d accounted for, and a fresh crawl takes %d", stored, h.Crawler().Status().StoredBytes, live)
+	}
+}
+
+func freshCrawl(h *sim.Host, site *sim.Site) *sim.Host {
+	world := sim.NewWorld(h.TB)
+	world.Web.Pages = h.Web.Pages
+	fresh := world.Subscribe(site.URL())
+	fresh.Finish()
+	return fresh
+}
+
+func headSize(h *sim.Host) int {
+	head, _ := h.KV.Settled().Get(snapshot.HeadKey(h.Config.ID))
+	return len(head)
+}
+
+func expectDeletionFrees(h *sim.Host) {
+	h.Helper()
+	h.Watch = nil
+	h.Do((*crawl.Crawler).Delete)
+	h.Until(func(c *crawl.Crawler) bool { return c.Status().State == crawl.Deleted })
+	if keys := h.KV.Keys(); len(keys) > 0 {
+		h.Errorf("after deletion the store has %q", keys)
+	}
+	if _, err := snapshot.ReadHead(h.KV.Settled(), h.Config.ID); !errors.Is(err, snapshot.ErrMissing) {
+		h.Errorf("reading the head after deletion: %v", err)
+	}
+}
+
+// TestStoppingAtEveryStep repeats one update, with one fault at each point in turn.
+func TestStoppingAtEveryStep(t *testing.T) {
+	for _, fault := range sim.Faults {
+		t.Run(string(fault), func(t *testing.T) {
+			at := 0
+			for ; updateWithFault(t, fault, at); at++ {
+			}
+			if at == 0 {
+				t.Fatal("the fault never fired")
+			}
+		})
+	}
+}
+
+func updateWithFault(t *testing.T, fault sim.Fault, at int) (fired bool) {
+	world := sim.NewWorld(t)
+	site := sim.NewSite(world.Web, "http://a.test", 3, 6, 100)
+	h := world.Subscribe(site.URL())
+	h.Room = crawl.Room{Fetches: 4, Ops: 4}
+	h.Finish()
+	world.Pass(2 * storetest.Staleness)
+	for range 10 {
+		site.Change()
+	}
+	world.Web.Pages["http://a.test/download.bin"] = sim.Page{Body: make([]byte, crawl.HoldFrom)}
+	h.Fails = func(asked sim.Fault) bool {
+		if asked != fault {
+			return false
+		}
+		if at--; at == -1 {
+			h.Served()
+			fired = true
+		}
+		return at == -1
+	}
+	h.Refresh(false)
+	h.Fails = nil
+	expectFreshCrawl(h, site)
+	return fired
+}
