@@ -3,6 +3,7 @@ package cdfcore
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 )
@@ -74,4 +75,9 @@ func (m *markup) value(name string, values ...string) {
 	}
 }
 
-func escape(text string) string { return syntax.Escape(strings.ToValidUTF8(text, "\uFFFD")) }
+func escape(text string) string {
+	if !utf8.ValidString(text) { // several times quicker than ToValidUTF8's own check
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	return syntax.Escape(text)
+}

@@ -23,9 +23,19 @@ func Write(channel *Channel) []byte { return WriteOptions{}.Write(channel) }
 // Write is the package's Write, in the chosen form.
 func (o WriteOptions) Write(channel *Channel) []byte {
 	w := writer{WriteOptions: o}
+	w.out = make([]byte, 0, likelySize(channel))
 	w.out = append(w.out, `<?xml version="1.0" encoding="UTF-8"?>`+"\n"...)
 	w.node(&channel.Node, channel, "")
 	return w.out
+}
+
+// likelySize saves growing the output, which for a large channel would allocate it five times over.
+func likelySize(channel *Channel) (size int) {
+	const markupPerNode = 128
+	for node := range channel.All {
+		size += markupPerNode + len(node.URL) - min(len(node.URL), len(node.Base)) + len(node.Title) + len(node.Abstract)
+	}
+	return size
 }
 
 type writer struct {

@@ -121,4 +121,10 @@ var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "
 
 // Escape makes text safe as an element's content or a double-quoted value. It drops the
 // characters that XML cannot carry.
-func Escape(text string) string { return escaper.Replace(withoutControls(text)) }
+func Escape(text string) string {
+	// U+FFFE and U+FFFF both start with these two bytes.
+	if findMarkup(text, 0) == len(text) && !strings.ContainsAny(text, `>"`) && !strings.Contains(text, "\xEF\xBF") {
+		return text
+	}
+	return escaper.Replace(withoutControls(text))
+}
