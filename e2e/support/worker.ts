@@ -50,7 +50,7 @@ export interface Status {
   [field: string]: unknown;
 }
 
-export interface WorkerOptions extends Pick<LocalOptions, "miniflare"> {
+export interface WorkerOptions extends Pick<LocalOptions, "miniflare" | "wasm"> {
   /** Variables. OWNER_TOKEN, DEV and ALLOW_LOCAL_CHANNELS are set unless given here. */
   settings?: Record<string, string>;
 }
@@ -84,10 +84,10 @@ export class Worker {
   async start(): Promise<void> {
     mkdirSync(join(root, "dist/site"), { recursive: true });
     const local = await runLocally({
+      ...this.options,
       port: this.url ? Number(new URL(this.url).port) : 0,
       state: this.state,
       settings: { OWNER_TOKEN: this.token, ...this.options.settings },
-      miniflare: this.options.miniflare,
       onLog: (line) => {
         this.log.push(line);
         if (process.env.WORKER_LOG) console.error(line);

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"slices"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
-	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/worker/directory"
 	"github.com/channelbar/channelbar/worker/host"
 	"github.com/channelbar/channelbar/worker/settings"
@@ -53,23 +51,4 @@ func Peek(h host.Host, config *settings.Settings, record Record, look func(*sour
 		Status: http.StatusBadGateway, NeedsLogin: status.NeedsLogin,
 		Detail: cmp.Or(status.LastError, status.Waiting, "The channel is in more files than one request may fetch."),
 	}
-}
-
-type scratchJournal map[string][]byte
-
-func (j scratchJournal) Get(key string) ([]byte, error) {
-	if value, found := j[key]; found {
-		return value, nil
-	}
-	return nil, snapshot.ErrMissing
-}
-
-func (j scratchJournal) Put(key string, value []byte) error {
-	j[key] = slices.Clone(value)
-	return nil
-}
-
-func (j scratchJournal) Delete(key string) error {
-	delete(j, key)
-	return nil
 }

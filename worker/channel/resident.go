@@ -11,7 +11,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/importer"
 	"github.com/channelbar/channelbar/cdfcore/replay"
-	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/worker/host"
 	"github.com/channelbar/channelbar/worker/rows"
 	"github.com/channelbar/channelbar/worker/settings"
@@ -21,9 +20,8 @@ import (
 var ErrAbsent = api.Problemf(http.StatusNotFound, "There is no such channel.")
 
 const (
-	recordKey     = "subscription"
-	notesKey      = "notes"
-	journalPrefix = "journal/"
+	recordKey = "subscription"
+	notesKey  = "notes"
 	// residentFor outlasts every request that might still hold a resident, apart from a slice.
 	residentFor = 2 * time.Minute
 )
@@ -33,7 +31,7 @@ type resident struct {
 	record  Record
 	notes   notes
 	crawler *crawl.Crawler
-	journal journal
+	journal Journal
 	// configured is the settings that the crawler was given.
 	configured *settings.Settings
 	touched    time.Time
@@ -90,7 +88,7 @@ func load(h host.Host, config *settings.Settings) (*Subscription, error) {
 
 // use gives the crawler, for calls up to the next wait. After one, another request's host may stand in the journal.
 func (s *Subscription) use() *crawl.Crawler {
-	s.journal.storage = s.host.Storage()
+	s.journal.Storage = s.host.Storage()
 	return s.crawler
 }
 
@@ -101,7 +99,7 @@ func (s *Subscription) reopen() error {
 	if err != nil {
 		return err
 	}
-	s.journal.storage = s.host.Storage()
+	s.journal.Storage = s.host.Storage()
 	crawler, err := crawl.Open(config)
 	if err != nil {
 		return err
@@ -145,25 +143,4 @@ func (r *resident) read(file *source.File, origin source.Origin) (*source.Readin
 		r.notes.describe(reading.Channel)
 	}
 	return reading, err
-}
-
-// journal is the crawler's memory, in the object's storage.
-type journal struct{ storage host.Storage }
-
-func (j *journal) Get(key string) ([]byte, error) {
-	value := j.storage.Get(journalPrefix + key)
-	if value == nil {
-		return nil, snapshot.ErrMissing
-	}
-	return host.Take(value), nil
-}
-
-func (j *journal) Put(key string, value []byte) error {
-	j.storage.Put(journalPrefix+key, host.Bytes(value))
-	return nil
-}
-
-func (j *journal) Delete(key string) error {
-	j.storage.Delete(journalPrefix + key)
-	return nil
 }

@@ -87,13 +87,11 @@ func (b *blob) mustBeHeld() {
 }
 
 // gather readies the bytes that the next call of the task will take.
-func (t *task) gather(parts ...host.Blob) {
-	for _, part := range parts {
-		if held, ok := part.(*blob); ok {
-			held.mustBeHeld()
-			gatherBlob(held.task, held.handle, held.offset, held.length)
-		} else if data := part.Bytes(); len(data) > 0 {
-			gatherMemory(int32(t.id), unsafe.Pointer(unsafe.SliceData(data)), int32(len(data)))
-		}
+func (t *task) gather(part host.Blob) {
+	if held, ok := part.(*blob); ok {
+		held.mustBeHeld()
+		gatherBlob(held.task, held.handle, held.offset, held.length)
+	} else if data := part.Bytes(); len(data) > 0 {
+		gatherMemory(int32(t.id), unsafe.Pointer(unsafe.SliceData(data)), int32(len(data)))
 	}
 }

@@ -44,6 +44,9 @@ func (w *responseWriter) Write(data []byte) (int, error) {
 
 func (w *responseWriter) WriteBlob(blob host.Blob) error {
 	w.handOver()
+	if value, ok := blob.(opened); ok {
+		return w.pipe(value)
+	}
 	w.makeRoom()
 	w.add(blob)
 	return w.err
@@ -66,9 +69,22 @@ func (w *responseWriter) add(blob host.Blob) {
 // makeRoom waits for the client once enough is unsent. It comes before a write and not after, so that an answer
 // of one piece is never streamed, whatever its size.
 func (w *responseWriter) makeRoom() {
-	if w.unsent < streamBytes || w.err != nil {
-		return
+	if w.unsent >= streamBytes && w.err == nil {
+		w.flush()
 	}
+}
+
+func (w *responseWriter) pipe(value opened) error {
+	if w.headOnly || w.err != nil {
+		return w.err
+	}
+	if w.flush(); w.err == nil {
+		_, w.err = w.task.await("pipe", value.key, value.offset, value.length)
+	}
+	return w.err
+}
+
+func (w *responseWriter) flush() {
 	if !w.streaming {
 		length, err := strconv.Atoi(w.Header().Get("Content-Length"))
 		if err != nil {
@@ -78,10 +94,6 @@ func (w *responseWriter) makeRoom() {
 		w.sendHead()
 		w.streaming = true
 	}
-	w.flush()
-}
-
-func (w *responseWriter) flush() {
 	_, w.err = w.task.await("flush")
 	w.unsent = 0
 }

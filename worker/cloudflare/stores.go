@@ -45,8 +45,8 @@ func (s storage) Get(key string) host.Blob { return s.blobOf(s.js.Call("getRow",
 func (s storage) Delete(key string)        { s.js.Call("deleteRow", key) }
 func (s storage) SetAlarm(at time.Time)    { s.js.Call("setAlarm", at.UnixMilli()) }
 
-func (s storage) Put(key string, parts ...host.Blob) {
-	s.gather(parts...)
+func (s storage) Put(key string, value host.Blob) {
+	s.gather(value)
 	s.js.Call("putRow", key)
 }
 

@@ -1,6 +1,7 @@
 import { Bytes } from "./bytes.ts";
 import { answers } from "./memory.ts";
 
+const PIECE = 256 << 10;
 const PARTICULAR = ["range", "if-none-match", "if-modified-since", "if-match", "if-unmodified-since"];
 
 /** Names a plain GET. The caller's credentials are part of the name, so nobody gets an answer made for another. */
@@ -27,6 +28,23 @@ export class Reply {
   /** Ends when the client has taken everything added so far. */
   async flush(): Promise<void> {
     for (const chunk of this.#chunks.splice(0)) await this.#stream?.writer.write(chunk);
+  }
+
+  /** Sends a part of a stream, as fast as the client takes it. */
+  async pipe(source: ReadableStream, offset: number, length: number): Promise<void> {
+    const reader = source.getReader({ mode: "byob" });
+    try {
+      for (let ended = false; length > 0 && !ended; ) {
+        const { value = new Uint8Array(), done } = await reader.readAtLeast(PIECE, new Uint8Array(PIECE));
+        const wanted = value.subarray(offset, offset + length);
+        offset = Math.max(0, offset - value.length);
+        length -= wanted.length;
+        ended = done;
+        if (wanted.length > 0) await this.#stream?.writer.write(wanted);
+      }
+    } finally {
+      await reader.cancel();
+    }
   }
 
   /** A stream that failed is broken off, so that the client cannot take half an answer for a whole one. */

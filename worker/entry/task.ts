@@ -38,6 +38,7 @@ export class Task {
   readonly #epoch = usage.epoch;
   readonly #reply = new Reply();
   readonly #jobs = new Jobs();
+  readonly #opened = new Map<string, ReadableStream>();
   #requestBody?: Bytes;
   #destination?: DurableObjectStub;
   #repeatMs = 0;
@@ -83,6 +84,7 @@ export class Task {
   async #cleanUp(failed: boolean): Promise<void> {
     this.#program.forget(this);
     this.#jobs.close();
+    for (const unread of this.#opened.values()) void unread.cancel();
     this.blobs.releaseAll();
     await this.#reply.end(failed);
   }
@@ -141,12 +143,28 @@ export class Task {
     const share = new Share();
     try {
       await loads.take(share, USUAL_VALUE_BYTES);
-      const bytes = await this.#get(key);
+      // Another request may have loaded it while this one waited.
+      const bytes = (keepMs > 0 && values.get(key)) || (await this.#get(key));
       if (bytes && keepMs > 0 && this.#isCurrent()) values.set(key, bytes, bytes.length, keepMs);
       return this.blobs.hold(bytes);
     } finally {
       loads.release(share);
     }
+  }
+
+  /** Says whether the value is there, and keeps its stream for `pipe`. */
+  async open(key: string): Promise<boolean> {
+    if (this.#opened.has(key)) return true;
+    const stream = await this.env.SNAPSHOTS.get(key, "stream");
+    if (stream) this.#opened.set(key, stream);
+    return stream !== null;
+  }
+
+  async pipe(key: string, offset: number, length: number): Promise<void> {
+    const stream = this.#opened.get(key) ?? (await this.env.SNAPSHOTS.get(key, "stream"));
+    this.#opened.delete(key);
+    if (!stream) throw new Error("the value has gone");
+    await this.#reply.pipe(stream, offset, length);
   }
 
   async #get(key: string): Promise<Bytes | undefined> {

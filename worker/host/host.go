@@ -23,6 +23,9 @@ type Host interface {
 	ObjectNumber() int
 	// Load reads from KV, and gives nil for a missing key. What it finds is kept in Memory for the given time.
 	Load(key string, keep time.Duration) (Blob, error)
+	// Open is Load for a large value: written to the answer, it is streamed and never held whole. A caller who
+	// only writes it may give a length that is too great.
+	Open(key string, length int) (Blob, error)
 	Memory() Memory
 	Jobs() Jobs
 	// Storage is the object's own. The front worker has none.
@@ -142,7 +145,7 @@ const MaxRowBytes = 2_000_000 - 4096
 type Storage interface {
 	// Get gives nil for a missing key.
 	Get(key string) Blob
-	Put(key string, parts ...Blob)
+	Put(key string, value Blob)
 	Delete(key string)
 	// Keys are sorted.
 	Keys(prefix string) []string

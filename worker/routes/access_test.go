@@ -76,15 +76,23 @@ func TestOnlyTheOwnerChangesAPublicChannel(t *testing.T) {
 func TestGetChangesAndFetchesNothing(t *testing.T) {
 	in := newInstance(t, nil)
 	id := in.subscribe(api.Subscribe{URL: testChannel}).ID
-	asked, written := len(in.asked), in.RowsWritten
-	for _, request := range append(channelRequests(id), channelRequests("p"+strings.Repeat("a", 24))...) {
-		if strings.HasPrefix(request, "GET") {
-			in.owner(request, "")
+	getAll := func() {
+		for _, request := range append(channelRequests(id), channelRequests("p"+strings.Repeat("a", 24))...) {
+			if strings.HasPrefix(request, "GET") {
+				in.owner(request, "")
+			}
 		}
+		in.owner("GET /api/manifest?url=https://a.test/other.cdf", "").refused(http.StatusNotFound, "no such channel")
 	}
-	in.owner("GET /api/manifest?url=https://a.test/other.cdf", "").refused(http.StatusNotFound, "no such channel")
-	if len(in.asked) != asked || in.RowsWritten != written {
-		t.Errorf("GETs fetched %v and wrote %d rows", in.asked[asked:], in.RowsWritten-written)
+	state := func() string { return toJSON([]any{in.asked, in.KV, in.list(), in.status(id)}) }
+	before := state()
+	getAll()
+	// An object may keep what it has worked out from a snapshot, but only once.
+	written := in.RowsWritten
+	getAll()
+	in.Advance(time.Minute)
+	if state() != before || in.RowsWritten != written {
+		t.Errorf("after GETs, %d more rows are written and the state is %s", in.RowsWritten-written, state())
 	}
 }
 

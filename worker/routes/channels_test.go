@@ -10,8 +10,8 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/cdfcore/snapshot/storetest"
 	"github.com/channelbar/channelbar/worker/channel"
-	"github.com/channelbar/channelbar/worker/host/hosttest"
 )
 
 func TestSubscribeThenReadStatusAndManifest(t *testing.T) {
@@ -105,7 +105,7 @@ func TestPreviewFetchesOneFileAndStoresNothing(t *testing.T) {
 		in.owner("POST /api/preview", toJSON(api.Subscribe{URL: url})).
 			want(http.StatusOK, `"url":"`+testChannel, "<TITLE>News</TITLE>", `"url":"https://a.test/one.html"`)
 	}
-	if slices.Contains(in.asked, "https://a.test/one.html") || in.RowsWritten > 0 || len(in.KV.(hosttest.Values)) > 0 {
+	if slices.Contains(in.asked, "https://a.test/one.html") || in.RowsWritten > 0 || len(in.KV.(storetest.Memory)) > 0 {
 		t.Errorf("a preview fetched %v and wrote %d rows", in.asked, in.RowsWritten)
 	}
 }
@@ -179,7 +179,7 @@ func TestUnsubscribeFreesEverything(t *testing.T) {
 			}
 		}
 		list := in.list()
-		if left := len(in.KV.(hosttest.Values)) + len(in.Rows(channel.Object(id))) + len(list.Channels) + list.Usage.StorageBytes; left > 0 {
+		if left := len(in.KV.(storetest.Memory)) + len(in.Rows(channel.Object(id))) + len(list.Channels) + list.Usage.StorageBytes; left > 0 {
 			t.Errorf("left behind: %v, %v, %+v", in.KV, in.Rows(channel.Object(id)), list)
 		}
 	}
@@ -187,7 +187,7 @@ func TestUnsubscribeFreesEverything(t *testing.T) {
 
 func TestReadsWhileKVIsBehind(t *testing.T) {
 	in := newInstance(t, nil)
-	kv := in.KV.(hosttest.Values)
+	kv := in.KV.(storetest.Memory)
 	first := in.subscribe(api.Subscribe{URL: testChannel})
 	request := "GET /api/channels/" + first.ID + "/manifest"
 

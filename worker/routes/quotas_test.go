@@ -8,24 +8,8 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/worker/host/hosttest"
+	"github.com/channelbar/channelbar/cdfcore/snapshot/storetest"
 )
-
-// countingKV counts what the free plan allows 1,000 of a day.
-type countingKV struct {
-	hosttest.Values
-	writes, deletes int
-}
-
-func (c *countingKV) Put(key string, value []byte) error {
-	c.writes++
-	return c.Values.Put(key, value)
-}
-
-func (c *countingKV) Delete(key string) error {
-	c.deletes++
-	return c.Values.Delete(key)
-}
 
 // addBusyChannel makes a channel that asks for an update every 15 minutes, and whose pages have changed at each.
 func (in *testInstance) addBusyChannel(name string, pages int) string {
@@ -40,26 +24,27 @@ func (in *testInstance) addBusyChannel(name string, pages int) string {
 	return url
 }
 
-func (in *testInstance) countKV() *countingKV {
-	kv := &countingKV{Values: hosttest.Values{}}
+// useStrictKV starts a day on a KV with the free plan's quotas, stale reads and cached misses.
+func (in *testInstance) useStrictKV() *storetest.KV {
+	kv := storetest.NewFreeKV(func() time.Time { return in.Now })
 	in.KV, in.Now = kv, in.Now.Truncate(24*time.Hour)
 	return kv
 }
 
 func TestADayOfTenBusyChannelsFitsTheFreePlan(t *testing.T) {
 	in := newInstance(t, nil)
-	kv := in.countKV()
+	kv := in.useStrictKV()
 	for i := range 10 {
 		in.subscribe(api.Subscribe{URL: in.addBusyChannel(fmt.Sprint("busy", i), 120)})
 	}
 	in.Advance(23*time.Hour + 58*time.Minute)
-	t.Logf("%d writes, %d deletes, %d object requests, %d rows written", kv.writes, kv.deletes, in.ObjectRequests, in.RowsWritten)
-	if kv.writes < 900 || kv.writes > 1000 || kv.deletes > 1000 || in.ObjectRequests > 100_000 || in.RowsWritten > 100_000 || in.MostFetches > 50 {
+	t.Logf("%d writes, %d deletes, %d object requests, %d rows written", kv.Today().Writes, kv.Today().Deletes, in.ObjectRequests, in.RowsWritten)
+	if kv.Today().Writes < 900 || kv.Refused > 0 || in.ObjectRequests > 100_000 || in.RowsWritten > 100_000 || in.MostFetches > 50 {
 		t.Errorf("the day was not spent inside the quotas; the longest slice made %d fetches", in.MostFetches)
 	}
 	list := in.list()
-	if list.Usage.WritesToday != kv.writes {
-		t.Errorf("the directory counted %d writes of %d", list.Usage.WritesToday, kv.writes)
+	if list.Usage.WritesToday != kv.Today().Writes {
+		t.Errorf("the directory counted %d writes of %d", list.Usage.WritesToday, kv.Today().Writes)
 	}
 	for _, status := range list.Channels {
 		if !strings.Contains(status.Waiting, "quota") {
@@ -77,13 +62,13 @@ func TestADayOfTenBusyChannelsFitsTheFreePlan(t *testing.T) {
 
 func TestVisitorsGetAQuarterOfTheWrites(t *testing.T) {
 	in := newInstance(t, map[string]string{"PUBLIC_HOSTS": "*.test", "MAX_DAILY_WRITES": "200"})
-	kv := in.countKV()
+	kv := in.useStrictKV()
 	for i := range 3 {
 		in.visitor("POST /api/channels", toJSON(api.Subscribe{URL: in.addBusyChannel(fmt.Sprint("busy", i), 1)})).want(http.StatusCreated)
 	}
 	in.Advance(12 * time.Hour)
-	if kv.writes < 40 || kv.writes > 50 {
-		t.Errorf("visitors' channels made %d of 200 writes", kv.writes)
+	if kv.Today().Writes < 40 || kv.Today().Writes > 50 {
+		t.Errorf("visitors' channels made %d of 200 writes", kv.Today().Writes)
 	}
 	in.subscribe(api.Subscribe{URL: testChannel})
 }
@@ -103,14 +88,14 @@ func TestFullStorageWaitsUntilSomeIsFreed(t *testing.T) {
 
 func TestSpentSlicesPauseUpdatesButNotDeletion(t *testing.T) {
 	in := newInstance(t, map[string]string{"MAX_DAILY_SLICES": "10"})
-	kv := in.countKV()
+	kv := in.useStrictKV()
 	id := in.subscribe(api.Subscribe{URL: in.addBusyChannel("busy", 60)}).ID
 	in.Advance(12 * time.Hour)
 	if status := in.status(id); in.Alarms > 12 || !strings.Contains(status.Waiting, "quota of crawling") {
 		t.Errorf("after %d alarms the status is %+v", in.Alarms, status)
 	}
 	in.owner("DELETE /api/channels/"+id, "").want(http.StatusNoContent)
-	if len(kv.Values) > 0 {
-		t.Errorf("%d values are left", len(kv.Values))
+	if len(kv.Keys()) > 0 {
+		t.Errorf("%d values are left", len(kv.Keys()))
 	}
 }

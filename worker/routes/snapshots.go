@@ -18,6 +18,10 @@ const (
 	keepHead = 5 * time.Second
 	// keepValue is for values that never change. They leave memory sooner if it is needed.
 	keepValue = 10 * time.Minute
+	// A body or a manifest past these sizes is streamed from KV, so that many readers of it need little memory.
+	streamFrom        = snapshot.PackSize
+	streamFromEntries = 3000
+	maxValue          = 25 << 20
 )
 
 // withSnapshot calls read with the channel's newest snapshot and, if KV does not show all of that yet, again with
@@ -62,8 +66,9 @@ func (c *call) head(id string) (*snapshot.Head, error) {
 }
 
 // load gives an immutable value without bringing it into wasm, or snapshot.ErrMissing.
-func (c *call) load(key string) (host.Blob, error) {
-	value, err := c.host.Load(key, keepValue)
+func (c *call) load(key string) (host.Blob, error) { return present(c.host.Load(key, keepValue)) }
+
+func present(value host.Blob, err error) (host.Blob, error) {
 	if err == nil && value == nil {
 		return nil, snapshot.ErrMissing
 	}
@@ -81,7 +86,11 @@ func (c *call) extent(extent snapshot.Extent) (host.Blob, error) {
 	if extent.Length == 0 {
 		return host.Bytes(nil), nil
 	}
-	pack, err := c.load(extent.Key)
+	load := c.load
+	if extent.Length > streamFrom {
+		load = func(key string) (host.Blob, error) { return present(c.host.Open(key, extent.Offset+extent.Length)) }
+	}
+	pack, err := load(extent.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -165,7 +174,12 @@ func (c *call) sendStoredJSON(s *snapshot.Snapshot, keys ...string) error {
 	parts := make([]host.Blob, len(keys))
 	for i, key := range keys {
 		var err error
-		if parts[i], err = c.load(key); err != nil {
+		if s.Entries > streamFromEntries || len(keys) > 1 {
+			parts[i], err = present(c.host.Open(key, maxValue))
+		} else {
+			parts[i], err = c.load(key)
+		}
+		if err != nil {
 			return err
 		}
 	}

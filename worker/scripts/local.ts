@@ -15,6 +15,8 @@ export interface LocalOptions {
   /** The folder for KV and the objects' storage. */
   state: string;
   settings: Record<string, string>;
+  /** Another Go program to run on the same entry. */
+  wasm?: Uint8Array;
   /** Changes the worker's options, say to add a binding or to put a mock in place of the network. */
   miniflare?: Partial<WorkerOptions>;
   /** Takes what the worker logs, which otherwise goes to this process's output. */
@@ -31,7 +33,7 @@ export interface Local {
 const children: ChildProcess[] = [];
 subscribe("child_process", (message) => children.push((message as { process: ChildProcess }).process));
 
-export async function runLocally({ port, state, settings, miniflare, onLog }: LocalOptions): Promise<Local> {
+export async function runLocally({ port, state, settings, wasm, miniflare, onLog }: LocalOptions): Promise<Local> {
   const { workerOptions, main } = unstable_getMiniflareWorkerOptions(join(root, "wrangler.toml"));
   const { outputFiles } = await build({
     entryPoints: [main ?? ""],
@@ -47,7 +49,7 @@ export async function runLocally({ port, state, settings, miniflare, onLog }: Lo
     modulesRoot: root,
     modules: [
       { type: "ESModule", path: main ?? "", contents: outputFiles[0]?.text },
-      { type: "CompiledWasm", path: join(root, "dist/worker/worker.wasm") },
+      { type: "CompiledWasm", path: join(root, "dist/worker/worker.wasm"), contents: wasm },
     ],
     name: "channelbar",
     bindings: { ...workerOptions.bindings, DEV: "true", ALLOW_LOCAL_CHANNELS: "true", ...settings },

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/cdfcore/snapshot/storetest"
 	"github.com/channelbar/channelbar/worker/host"
 )
 
@@ -44,7 +45,7 @@ type Mail struct {
 // New gives an empty platform.
 func New(handler host.Handler, web http.Handler) *Platform {
 	return &Platform{
-		Handler: handler, Web: web, KV: Values{},
+		Handler: handler, Web: web, KV: storetest.Memory{},
 		Now:     time.Date(2027, time.March, 1, 9, 0, 0, 0, time.UTC),
 		objects: map[host.Object]*object{},
 	}

@@ -1,38 +1,13 @@
 package hosttest
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/worker/host"
 )
-
-// Values is a KV namespace that shows each write at once.
-type Values map[string][]byte
-
-// Get implements snapshot.Store.
-func (v Values) Get(key string) ([]byte, error) {
-	if value, found := v[key]; found {
-		return value, nil
-	}
-	return nil, snapshot.ErrMissing
-}
-
-// Put implements snapshot.Store.
-func (v Values) Put(key string, value []byte) error {
-	v[key] = bytes.Clone(value)
-	return nil
-}
-
-// Delete implements snapshot.Store.
-func (v Values) Delete(key string) error {
-	delete(v, key)
-	return nil
-}
 
 type object struct {
 	platform *Platform
@@ -50,11 +25,8 @@ func (o *object) Get(key string) host.Blob {
 	return nil
 }
 
-func (o *object) Put(key string, parts ...host.Blob) {
-	value := []byte{}
-	for _, part := range parts {
-		value = part.AppendTo(value)
-	}
+func (o *object) Put(key string, blob host.Blob) {
+	value := blob.AppendTo([]byte{})
 	if len(value) > host.MaxRowBytes {
 		panic("the row is too large: " + key)
 	}

@@ -42,6 +42,8 @@ func (t *task) Load(key string, _ time.Duration) (host.Blob, error) {
 	return host.Bytes(value), nil
 }
 
+func (t *task) Open(key string, _ int) (host.Blob, error) { return t.Load(key, 0) }
+
 func (t *task) RequestBody(limit int) (host.Blob, error) {
 	if len(t.body) > limit {
 		return nil, host.ErrTooLarge

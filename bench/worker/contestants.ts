@@ -1,0 +1,40 @@
+// Channelbar and the plain JavaScript worker, under the same Miniflare with the same options.
+import assert from "node:assert/strict";
+import { Agent, request } from "node:http";
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+import { startWorker, type Worker } from "../../e2e/support/worker.ts";
+import { root } from "../../worker/scripts/local.ts";
+
+/** Neither has Miniflare's stand-in for Cloudflare's asset router in front of it. */
+const withoutAssets = { assets: undefined };
+
+export function startOurs(plan: "free" | "paid"): Promise<Worker> {
+  return startWorker({ settings: { PLAN: plan }, miniflare: withoutAssets });
+}
+
+export function startPlain(): Promise<Worker> {
+  const path = join(root, "bench/worker/plain.ts");
+  const contents = buildSync({ entryPoints: [path], write: false, format: "esm" }).outputFiles[0]?.text;
+  const modules = [{ type: "ESModule" as const, path, contents }];
+  return startWorker({ miniflare: { ...withoutAssets, modules, durableObjects: {} } });
+}
+
+export const plainPath = (action: "crawl" | "read", url: string) => `/${action}?url=${encodeURIComponent(url)}`;
+
+const agent = new Agent({ keepAlive: true });
+
+/** Makes a request that must succeed, with less overhead than fetch has, and gives the size of the answer. */
+export function ask(url: string, method = "GET", body?: string): Promise<number> {
+  return new Promise((resolve, reject) => {
+    const sending = request(url, { agent, method }, (answer) => {
+      assert.equal(answer.statusCode, 200, url);
+      let size = 0;
+      answer.on("data", (chunk) => {
+        size += chunk.length;
+      });
+      answer.on("end", () => resolve(size));
+    });
+    sending.on("error", reject).end(body);
+  });
+}

@@ -1,0 +1,67 @@
+// The joint between Go and workerd, tested with the small program in e2e/probe.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { root } from "../worker/scripts/local.ts";
+import { expectJson, startWorker, type Worker } from "./support/worker.ts";
+
+let probe: Worker;
+
+before(async () => {
+  const program = join(root, "dist/tools/probe.wasm");
+  const env = { ...process.env, GOOS: "js", GOARCH: "wasm" };
+  execFileSync("go", ["build", "-ldflags=-s -w", "-o", program, "./e2e/probe"], { cwd: root, env });
+  probe = await startWorker({ wasm: readFileSync(program) });
+});
+after(() => probe.close());
+
+const textOf = async (path: string, init?: RequestInit) => (await probe.visitor(path, init)).text();
+
+test("KV and the objects' storage keep the contract of a store", async () => {
+  const lines = (await textOf("/api/contract")).trim().split("\n");
+  assert.ok(lines.length >= 16, lines.join("\n"));
+  assert.deepEqual(
+    lines.filter((line) => !line.endsWith(": <nil>")),
+    [],
+  );
+});
+
+test("requests that wait at the same time each go on in their own context", async () => {
+  const client = async (_: unknown, client: number) => {
+    for (let round = 0; round < 10; round++) {
+      const text = `Wed, ${client},${round}`;
+      assert.equal(await textOf(`/api/echo?${client}`, { headers: { text } }), `/api/echo?${client} ${text}`);
+    }
+  };
+  await Promise.all(Array.from({ length: 50 }, client));
+});
+
+test("a path arrives as it was sent, and a header that JavaScript would refuse is dropped", async () => {
+  assert.equal(await textOf("/api//a%2Fb/100%/%zz?q=%&r?"), "//a%2Fb/100%/%zz?q=%&r?");
+  const answer = await probe.visitor("/api/header");
+  assert.deepEqual([answer.status, answer.headers.get("text")], [200, null]);
+});
+
+test("a large answer is streamed in bounded memory, and one that fails is broken off", async () => {
+  let size = 0;
+  for await (const chunk of (await probe.visitor("/api/stream?pieces=1500")).body ?? []) size += chunk.length;
+  assert.equal(size, 150_000_000);
+  assert.ok(Number(await textOf("/api/memory")) < 48 << 20);
+  assert.equal((await probe.visitor("/api/stream?pieces=1&panic")).status, 500);
+  await assert.rejects(textOf("/api/stream?pieces=20&length=3000000&panic"));
+
+  await (await probe.visitor("/api/stream?pieces=1000000")).body?.cancel();
+  assert.equal(await textOf("/api/after"), "/after");
+});
+
+test("when the Go program dies, the requests in flight are answered and the next one starts it again", async () => {
+  let waiting: Response | undefined;
+  void probe.visitor("/api/wait").then((answer) => {
+    waiting = answer;
+  });
+  while (!waiting) await expectJson(await probe.visitor("/api/exit"), 503);
+  assert.equal(waiting.status, 503);
+  assert.equal(await textOf("/api/again"), "/again");
+});
