@@ -47,6 +47,7 @@ async function editing(items: number, form: Form): Promise<Previewer> {
   );
   await p.goto(site.url);
   await p.page.getByLabel("Load from the web").uncheck();
+  await p.page.getByLabel("Published at").fill("https://quay.test/quay.cdf");
   const text = channelFile(items, form);
   const middle = text.indexOf("</TITLE>", text.length / 2);
   await p.paste(text.slice(middle));
