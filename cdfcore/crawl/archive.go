@@ -64,43 +64,46 @@ func (u *update) saveArchive(published bool) error {
 	if same {
 		return nil
 	}
-	w := u.encodeRecords(kept)
+	u.journal.discard(&state.Archive)
+	w := &rowWriter{journal: u.journal, rows: &state.Archive}
+	u.encodeRecords(w, kept)
 	w.Int(len(files))
 	for _, key := range slices.SortedFunc(maps.Keys(files), func(a, b fileKey) int { return cmp.Compare(a.url, b.url) }) {
-		key.encode(&w)
-		files[key].encode(&w)
+		key.encode(&w.Writer)
+		files[key].encode(&w.Writer)
 	}
-	encodeTexts(&w, schedules)
+	encodeTexts(&w.Writer, schedules)
 	w.Bytes(u.memory)
-	return u.journal.replace(&state.Archive, w)
+	return w.close()
 }
 
 // encodeRecords numbers the URLs afresh, which drops those that nothing links to any longer.
-func (u *update) encodeRecords(nodes []*node) wire.Writer {
-	var texts []string
-	numbers, size := make([]urlID, len(u.urls.texts)), 0
+func (u *update) encodeRecords(w *rowWriter, nodes []*node) {
+	var order []urlID
+	places := make([]urlID, len(u.urls.texts))
 	renumber := func(id urlID) urlID {
-		if numbers[id] == 0 {
-			texts = append(texts, u.urls.text(id))
-			numbers[id], size = urlID(len(texts)), size+len(u.urls.text(id))+2
+		if places[id] == 0 {
+			order = append(order, id)
+			places[id] = urlID(len(order))
 		}
-		return numbers[id] - 1
+		return places[id] - 1
 	}
 	for _, n := range nodes {
 		renumber(n.id)
 	}
-	const usualRecord, usualLink = 180, 3
 	for _, n := range nodes {
-		size += usualRecord + usualLink*len(n.record.links)
 		for _, l := range n.record.links {
 			renumber(l.url())
 		}
 	}
-	w := make(wire.Writer, 0, size+u.files.bytes)
-	encodeTexts(&w, texts)
+	w.Int(len(order))
+	for _, id := range order {
+		w.Text(u.urls.text(id))
+		w.spill()
+	}
 	w.Int(len(nodes))
 	for _, n := range nodes {
-		n.record.encode(&w, renumber)
+		n.record.encode(&w.Writer, renumber)
+		w.spill()
 	}
-	return w
 }

@@ -38,6 +38,8 @@ func (u *update) conclude() *snapshot.Draft {
 		}
 	}
 	u.listSkips()
+	// The index and the manifest are built next, and need the memory that only the crawl used.
+	u.urls.ids, u.bodies, u.fetching, u.queue, u.skips, u.skipOf = nil, nil, fetching{}, nil, nil, nil
 	return d
 }
 

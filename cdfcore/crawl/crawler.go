@@ -40,9 +40,7 @@ type Crawler struct {
 	lastFetch int
 	release   []int
 	manifest  func() [][]byte
-	// watched says that somebody may be waiting for the manifest.
-	watched bool
-	err     error
+	err       error
 }
 
 // Open reads a channel's state from its journal. With an empty journal the first update is due at
@@ -59,7 +57,6 @@ func Open(config Config) (*Crawler, error) {
 	c.state = c.journal.state
 	c.writer = snapshot.NewWriter(&c.state.Ledger, config.Limits.Grace)
 	c.noteSettings()
-	c.watched = c.state.Asked != nil || c.state.Run != nil && c.state.Run.Asked
 	return c, nil
 }
 
@@ -72,7 +69,7 @@ func (c *Crawler) noteSettings() {
 
 func (c *Crawler) ask(force bool) {
 	c.state.Asked = &ask{Force: force || c.state.Asked != nil && c.state.Asked.Force}
-	c.watched, c.manifest = true, nil
+	c.manifest = nil
 }
 
 // Refresh asks for an update of everything now or, if one is running, straight after it. Force
@@ -92,7 +89,8 @@ func (c *Crawler) Adjust(config Config) error {
 		return err
 	}
 	if settings.authorization != c.settings.authorization && !c.state.Deleted {
-		c.ask(false)
+		// Another user may be shown other pages under the same LASTMOD.
+		c.ask(true)
 	}
 	c.settings = settings
 	c.noteSettings()
@@ -173,7 +171,6 @@ func (c *Crawler) Stored(now time.Time, id int, value []byte, err error) {
 		c.state.StoreFailures = 0
 	case snapshot.Lost:
 		// Loading the update again drops the records whose bodies are not to be had.
-		c.writer.Unstage()
 		c.err = c.Checkpoint()
 		c.update = nil
 		c.state.Pause = retry

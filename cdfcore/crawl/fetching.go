@@ -137,7 +137,7 @@ func (u *update) scout() bool {
 		return true
 	}
 	u.follow(n.guess, n.record, func(v visit, refusal snapshot.Reason) {
-		if refusal == "" && int(u.wanted) < u.Limits.MaxURLs && u.siteOf(u.urls.text(v.url)).refusal(v.isPage()) == "" {
+		if refusal == "" && int(u.wanted) < u.Limits.MaxURLs && !u.full() && u.siteOf(u.urls.text(v.url)).refusal(v.isPage()) == "" {
 			u.want(u.node(v.url), v)
 		}
 	})
@@ -174,19 +174,13 @@ func (u *update) pageRequest(n *node) *request {
 
 func (u *update) requestHeader(url string, s *site, etag, lastModified string) snapshot.Header {
 	header := snapshot.Header("user-agent: " + UserAgent + "\naccept: */*\n")
-	add := func(name, value string) {
-		if value != "" {
-			header = header.With(name, value)
-		}
-	}
-	add("if-none-match", etag)
-	add("if-modified-since", lastModified)
-	if u.authorization != "" && s.origin == u.url.Origin() {
-		add("authorization", u.authorization)
+	header = withAny(withAny(header, "if-none-match", etag), "if-modified-since", lastModified)
+	if s.origin == u.url.Origin() {
+		header = withAny(header, "authorization", u.authorization)
 	}
 	if !u.jar.Empty() {
 		to, _ := weburl.Parse(url)
-		add("cookie", u.jar.Header(u.now, to))
+		header = withAny(header, "cookie", u.jar.Header(u.now, to))
 	}
 	return header
 }

@@ -15,9 +15,12 @@ import (
 type files struct {
 	known  map[fileKey]*file
 	wanted map[fileKey]bool
-	// bytes counts the sources among them.
-	bytes int
+	// sourceBytes and robotsBytes count the two sorts, each of which has a limit.
+	sourceBytes, robotsBytes int
 }
+
+// maxRobotsBytes bounds the rules that an update holds, for all sites together.
+const maxRobotsBytes = 8 << 20
 
 type fileKind uint8
 
@@ -57,8 +60,10 @@ type fileRequest struct {
 func (f *files) keep(key fileKey, answer *file) {
 	delete(f.wanted, key)
 	f.known[key] = answer
-	if !key.robots {
-		f.bytes += len(answer.body)
+	if key.robots {
+		f.robotsBytes += len(answer.body)
+	} else {
+		f.sourceBytes += len(answer.body)
 	}
 }
 
@@ -117,6 +122,9 @@ func (u *update) answerFor(s *site, key fileKey, kind fileKind) *file {
 func (u *update) receiveFile(request *request, result *Result) {
 	key := request.file.key
 	f := &file{status: result.Status, header: keptHeaders(result.Header), detail: result.Detail}
+	if key.robots {
+		f.header = withValidators("", result.Header)
+	}
 	switch target, reason := classify(request, result); {
 	case reason == snapshot.ReasonUnauthorized:
 		f.reason, f.detail = reason, challenges(result.Header)
@@ -128,9 +136,11 @@ func (u *update) receiveFile(request *request, result *Result) {
 		f = u.archive.files[key].revalidated(result.Header)
 	case !target.IsZero():
 		f.redirect, f.header = bare(target).String(), f.header.With("location", target.String())
+	case key.robots && u.files.robotsBytes > maxRobotsBytes:
+		f.reason, f.detail = snapshot.ReasonTooLarge, "what is left of the "+byteSize(maxRobotsBytes)+" for all sites' rules"
 	case key.robots:
 		f.body = []byte(robots.Parse(string(result.Body[:min(len(result.Body), robots.MaxSize+1)]), Agent).String())
-	case u.files.bytes+len(result.Body) > u.Limits.MaxSources:
+	case u.files.sourceBytes+len(result.Body) > u.Limits.MaxSources:
 		f.reason, f.detail = snapshot.ReasonTooLarge, "what is left of the "+byteSize(u.Limits.MaxSources)+" that a channel's sources may come to"
 	default:
 		f.body = bytes.Clone(result.Body)
@@ -148,13 +158,10 @@ func (f *file) validators() (etag, lastModified string) {
 
 // revalidated is the file after a 304, which may bring new validators.
 func (f *file) revalidated(header snapshot.Header) *file {
-	etag, lastModified := f.validators()
-	newETag, newLastModified := validatorsIn(header, etag, lastModified)
-	if newETag == etag && newLastModified == lastModified {
+	changed := *f
+	if changed.header = withValidators(f.header, header); changed.header == withValidators(f.header, "") {
 		return f
 	}
-	changed := *f
-	changed.header = withoutHeaders(f.header, "etag", "last-modified").With("etag", newETag).With("last-modified", newLastModified)
 	return &changed
 }
 

@@ -36,6 +36,22 @@ func validatorsIn(header snapshot.Header, etag, lastModified string) (string, st
 	return cmp.Or(shortHeader(header, "etag"), etag), cmp.Or(shortHeader(header, "last-modified"), lastModified)
 }
 
+// withValidators is a header with the validators that an answer brings in place of its own.
+func withValidators(header, answer snapshot.Header) snapshot.Header {
+	etag, lastModified := validatorsIn(header, "", "")
+	etag, lastModified = validatorsIn(answer, etag, lastModified)
+	header = withoutHeaders(header, "etag", "last-modified")
+	return withAny(withAny(header, "etag", etag), "last-modified", lastModified)
+}
+
+// withAny adds a line unless its value is empty.
+func withAny(header snapshot.Header, name, value string) snapshot.Header {
+	if value == "" {
+		return header
+	}
+	return header.With(name, value)
+}
+
 // shortHeader is the value of a header that every record keeps, unless it is absurdly long.
 func shortHeader(header snapshot.Header, name string) string {
 	const longest = 512

@@ -98,16 +98,47 @@ func (j *journal) replace(r *rows, data []byte) error {
 	return j.extend(r, data)
 }
 
+// rowWriter fills rows from a stream of small writes, so that a long one is never whole in memory.
+type rowWriter struct {
+	wire.Writer
+	journal *journal
+	rows    *rows
+	err     error
+}
+
+// spill writes the rows that are full.
+func (w *rowWriter) spill() {
+	if full := len(w.Writer) - len(w.Writer)%rowSize; full > 0 {
+		w.write(full)
+	}
+}
+
+func (w *rowWriter) close() error {
+	w.write(len(w.Writer))
+	return w.err
+}
+
+func (w *rowWriter) write(size int) {
+	if w.err == nil {
+		w.err = w.journal.extend(w.rows, w.Writer[:size])
+	}
+	w.Writer = append(w.Writer[:0], w.Writer[size:]...)
+}
+
 // read returns bytes that the caller owns.
 func (j *journal) read(r rows) ([]byte, error) {
-	chunks := make([][]byte, len(r))
+	var data []byte
 	for i, number := range r {
-		var err error
-		if chunks[i], err = j.store.Get(rowKey(number)); err != nil {
+		row, err := j.store.Get(rowKey(number))
+		if err != nil {
 			return nil, fmt.Errorf("reading the crawl's journal: %w", err)
 		}
+		if i == 0 && len(row) == rowSize {
+			data = make([]byte, 0, rowSize*len(r))
+		}
+		data = append(data, row...)
 	}
-	return bytes.Join(chunks, nil), nil
+	return data, nil
 }
 
 // checkpoint adds to the running update's log, and keeps the bodies that the log refers to and

@@ -11,7 +11,8 @@ const autoCheckpoint = 1 << 20
 
 // advance starts, continues and ends updates until it needs an answer from the host.
 func (c *Crawler) advance(now time.Time, room int) ([]Fetch, error) {
-	for c.state.Run != nil || c.isDue(now) {
+	// A scheduled update does not start in the call that ended another, so that the host sees the end.
+	for due := c.isDue(now); due || c.state.Run != nil || c.state.Asked != nil && c.isDue(now); due = false {
 		if err := c.load(now); err != nil {
 			return nil, err
 		}
@@ -81,7 +82,7 @@ func (c *Crawler) start(now time.Time) {
 	}
 	c.state.Run = &run{Started: now, Asked: asked != nil, Force: asked != nil && asked.Force}
 	c.state.Run.All = asked != nil || past.Owed
-	c.state.Asked, c.manifest = nil, nil
+	c.state.Asked = nil
 	for origin, hold := range c.state.Holds {
 		if !hold.Until.After(now) {
 			delete(c.state.Holds, origin)
@@ -125,10 +126,7 @@ func (c *Crawler) succeed(now time.Time, published bool, manifest func() [][]byt
 	past.LastError, past.NeedsLogin = u.troubles.sentence(), u.needsLogin
 	past.Failed, past.Owed = false, false
 	c.planRetry(now, u.troubles)
-	if c.watched {
-		c.manifest, c.watched = manifest, c.state.Asked != nil
-	}
-	return c.finish(now)
+	return c.finish(now, manifest)
 }
 
 // fail ends an update that leaves the last snapshot as it is.
@@ -141,10 +139,14 @@ func (c *Crawler) fail(now time.Time, failure error) error {
 	past.Failed, past.Owed = true, u.run.All
 	past.LastError, past.NeedsLogin = failure.Error(), u.needsLogin
 	c.backOff(now, u.failedAt)
-	return c.finish(now)
+	return c.finish(now, nil)
 }
 
-func (c *Crawler) finish(now time.Time) error {
+func (c *Crawler) finish(now time.Time, manifest func() [][]byte) error {
+	// It is kept only for somebody who asked for this update, and has not asked for another since.
+	if c.manifest = nil; c.state.Run.Asked && c.state.Asked == nil {
+		c.manifest = manifest
+	}
 	past := &c.state.History
 	past.Started, past.Ended, past.Progress = c.state.Run.Started, now, c.update.progress()
 	c.endRun()

@@ -77,17 +77,37 @@ func TestSkipsPastTheLimitAreCountedAndFailuresComeFirst(t *testing.T) {
 }
 
 func TestLinksPastWhatMemoryAllowsAreStillCounted(t *testing.T) {
-	h := channelOfPages(t, 13, func(i int) sim.Page { return linksTo("/%d/%d", i, 10_000) })
+	h := channelOfPages(t, 18, func(i int) sim.Page { return linksTo("/%d/%d", i, 10_000) })
 	h.Config.Subscription.Level = new(0)
 	first := h.Finish()
 	h.Web.TakeRequests()
 	puts := h.Puts
 	second := h.Refresh(false)
-	if first.SkippedCounts[snapshot.ReasonLevel] != 130_000 || !first.Complete || !cmp.Equal(first.SkippedCounts, second.SkippedCounts) || h.Puts != puts {
+	if first.SkippedCounts[snapshot.ReasonLevel] != 180_000 || !first.Complete || !cmp.Equal(first.SkippedCounts, second.SkippedCounts) || h.Puts != puts {
 		t.Errorf("skips %v, then %v", first.SkippedCounts, second.SkippedCounts)
 	}
-	if last := h.Web.TakeRequests()[14]; last.Status != 304 {
+	if last := h.Web.TakeRequests()[19]; last.Status != 304 {
 		t.Errorf("%s was downloaded again", last.URL)
+	}
+}
+
+func TestLongURLsMeetTheURLLimitSooner(t *testing.T) {
+	h := channelOfPages(t, 1, func(i int) sim.Page { return linksTo("/%d/%d?"+strings.Repeat("q", 7000), i, 700) })
+	counts := h.Finish().SkippedCounts
+	if counts[snapshot.ReasonURLLimit] == 0 || counts[snapshot.ReasonURLLimit]+counts[snapshot.ReasonNotFound] != 700 {
+		t.Errorf("skips: %v", counts)
+	}
+}
+
+func TestAChannelOnThousandsOfHosts(t *testing.T) {
+	var items strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&items, `<ITEM HREF="http://h%d.test/"/>`, i)
+	}
+	h := channelOf(t, items.String())
+	h.Web.Intercept = func(fetch crawl.Fetch) (sim.Page, bool) { return sim.Text("hello"), fetch.URL != channelURL }
+	if manifest := h.Finish(); len(manifest.Entries) != 3000 || manifest.Totals.Requests != 6001 {
+		t.Errorf("%+v", manifest.Totals)
 	}
 }
 

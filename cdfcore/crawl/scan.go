@@ -10,9 +10,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
-// crowded is how many URLs an update numbers before it only counts those that it will not fetch.
-const crowded = 120_000
-
 // scan is what can be worked out from an answer alone.
 type scan struct {
 	document    links.Document
@@ -88,7 +85,7 @@ func (u *update) trackLinks(n *node, r *record, s *scan) {
 			if !usable {
 				kind = linkUnusable
 			}
-			if len(u.urls.texts) < crowded || !u.countOnly(n, r, text, kind) {
+			if u.urls.size < crowded || !u.countOnly(n, r, text, kind) {
 				r.links = append(r.links, newLink(u.urls.intern(text), kind))
 			}
 		}
@@ -105,7 +102,7 @@ func (u *update) countOnly(n *node, r *record, text string, kind linkKind) bool 
 		r.untracked.offSite++
 	case isHyperlink && n.guess.levels <= 0:
 		r.untracked.deeper++
-	case u.full():
+	case u.full() || u.urls.size >= 2*crowded:
 		r.untracked.overflow++
 	default:
 		return false

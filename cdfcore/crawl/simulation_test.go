@@ -167,7 +167,7 @@ func expectNothingLost(t *testing.T, before, after *snapshot.Manifest) {
 // the same site, and takes up no more than twice its size.
 func expectFreshCrawl(h *sim.Host, site *sim.Site) {
 	h.Helper()
-	h.World.Pass(25 * time.Hour)
+	h.Pass(25 * time.Hour)
 	fresh := freshCrawl(h, site)
 	if diff := cmp.Diff(fresh.Served(), h.Served(), sameCopy); diff != "" {
 		h.Fatalf("the copy differs from a fresh crawl (-fresh +copy):\n%s", diff)

@@ -115,6 +115,16 @@ func TestUpdatesKeepTheMinimumInterval(t *testing.T) {
 	}
 }
 
+func TestAnUpdateThatOutlastsItsIntervalStillGivesItsManifest(t *testing.T) {
+	h := channelOf(t, `<SCHEDULE><INTERVALTIME MIN="15"/></SCHEDULE><ITEM HREF="p"/>`)
+	h.Web.Pages["http://a.test/p"] = sim.Text("p")
+	h.Finish()
+	h.Web.Pages["http://a.test/p"] = sim.Page{Body: []byte("p"), Latency: time.Hour}
+	if h.Refresh(false) == nil || len(timesOf(h.Web.Requests, channelURL)) != 2 {
+		t.Fatal("the next update began before the host could see this one end")
+	}
+}
+
 func TestDaylightSaving(t *testing.T) {
 	newYork, err := time.LoadLocation("America/New_York")
 	if err != nil {

@@ -14,7 +14,13 @@ type urlID int32
 type urlTable struct {
 	texts []string
 	ids   map[string]urlID
+	// size is about how much memory the URLs take.
+	size int
 }
+
+// crowded is the size from which a table leaves out the URLs that will not be fetched, which is
+// some 120,000 usual ones. At twice that it takes no more links at all.
+const crowded = 16 << 20
 
 func (t *urlTable) text(id urlID) string { return t.texts[id] }
 func (t *urlTable) has(id urlID) bool    { return id >= 0 && int(id) < len(t.texts) }
@@ -28,7 +34,9 @@ func (t *urlTable) intern(text string) urlID {
 }
 
 func (t *urlTable) add(text string) urlID {
+	const overhead = 80
 	id := urlID(len(t.texts))
+	t.size += len(text) + overhead
 	t.texts, t.ids[text] = append(t.texts, text), id
 	return id
 }

@@ -10,13 +10,20 @@ import (
 // rest are not tried: one big file should not shut out all the small ones behind it.
 const maxMisfits = 8
 
+// The URLs of a channel may together be maxURLText long, or more if Limits.MaxURLs is raised. The
+// index and the manifest, which repeat them, are built in memory.
+const (
+	maxURLText = 4 << 20
+	usualURL   = 200
+)
+
 // walk is the breadth-first visit of a channel, which decides what the snapshot holds.
 type walk struct {
 	queue []visit
 	head  int
-	// admitted counts the distinct URLs in the queue.
-	admitted     int
-	settledNodes []*node
+	// admitted counts the distinct URLs in the queue, and admittedText their length.
+	admitted, admittedText int
+	settledNodes           []*node
 	// entries are the first visits of the URLs that are stored.
 	entries      []visit
 	bytes        int
@@ -34,7 +41,10 @@ type skip struct {
 	status   int16
 }
 
-func (u *update) full() bool      { return u.admitted >= u.Limits.MaxURLs }
+func (u *update) full() bool {
+	return u.admitted >= u.Limits.MaxURLs || u.admittedText >= max(maxURLText, u.Limits.MaxURLs*usualURL)
+}
+
 func (u *update) exhausted() bool { return u.misfits >= maxMisfits }
 
 func (u *update) isAdmitted(id urlID) bool {
@@ -67,7 +77,7 @@ func (u *update) reach(v visit, refusal snapshot.Reason) {
 		n.listing = u.node(v.via).listing
 	}
 	if !admitted {
-		u.admitted++
+		u.admitted, u.admittedText = u.admitted+1, u.admittedText+len(u.urls.text(v.url))
 	}
 	n.visits, u.queue = append(n.visits, v), append(u.queue, v)
 	u.want(n, v)

@@ -11,10 +11,9 @@ type Header string
 
 // With returns the block with one more line. Line breaks in the value become spaces.
 func (h Header) With(name, value string) Header {
-	return h + Header(strings.ToLower(name)+": "+lineBreaks.Replace(value)+"\n")
+	value = strings.ReplaceAll(strings.ReplaceAll(value, "\r", " "), "\n", " ")
+	return Header(string(h) + strings.ToLower(name) + ": " + value + "\n")
 }
-
-var lineBreaks = strings.NewReplacer("\r", " ", "\n", " ")
 
 // All yields each name and value in order.
 func (h Header) All() iter.Seq2[string, string] {

@@ -6,6 +6,9 @@ import "slices"
 // writes, and no larger because reading one body loads the whole of its pack.
 const PackSize = 1 << 20
 
+// packRoom is the memory that a pack gets, which leaves room for the body that fills it.
+const packRoom = PackSize + PackSize/8
+
 // PackID names a pack from the moment it is opened. It gets a key only when it is written, and a
 // new key if a restart leaves it unknown whether that write happened.
 type PackID int32
@@ -27,7 +30,7 @@ func (w *Writer) Add(data []byte) Ref {
 		return Ref{Pack: pack.pack, Length: int32(len(data))}
 	}
 	if w.open == nil {
-		w.open = &put{pack: w.newPack()}
+		w.open, w.spare = &put{pack: w.newPack(), value: w.spare}, nil
 	}
 	ref := Ref{w.open.pack, int32(len(w.open.value)), int32(len(data))}
 	w.open.value = append(roomFor(w.open.value, len(data)), data...)
@@ -39,14 +42,14 @@ func (w *Writer) Add(data []byte) Ref {
 
 // roomFor grows a pack in two steps, where append would copy it a dozen times.
 func roomFor(pack []byte, more int) []byte {
-	const small, full = PackSize / 16, PackSize + PackSize/8
+	const small = PackSize / 16
 	switch need := len(pack) + more; {
 	case need <= cap(pack):
 		return pack
 	case need <= small:
 		return append(make([]byte, 0, small), pack...)
 	default:
-		return append(make([]byte, 0, max(need, full)), pack...)
+		return append(make([]byte, 0, max(need, packRoom)), pack...)
 	}
 }
 
@@ -114,7 +117,7 @@ func (w *Writer) Backlog() int { return len(w.puts) }
 
 // Buffered is how many bytes of unwritten values are in memory.
 func (w *Writer) Buffered() int {
-	total := 0
+	total := cap(w.spare)
 	for _, p := range append(slices.Clip(w.puts), w.open) {
 		if p != nil {
 			total += cap(p.value)

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -202,4 +204,17 @@ func FuzzDamagedShardGivesNoWrongURL(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestEveryReasonIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/crawling.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for reason := range snapshot.Reasons {
+		row := regexp.MustCompile("(?m)^\\| `" + string(reason) + "` \\|.*$").Find(page)
+		if row == nil || bytes.HasSuffix(row, []byte("yes |")) != reason.Incomplete() {
+			t.Errorf("%s has the row %q", reason, row)
+		}
+	}
 }

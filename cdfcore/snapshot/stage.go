@@ -1,9 +1,6 @@
 package snapshot
 
-import (
-	"slices"
-	"strconv"
-)
+import "strconv"
 
 // staging is a draft on its way to the store: thin packs are compacted, then all packs are
 // written, then the parts that say where the packs are.
@@ -22,14 +19,8 @@ func (w *Writer) Stage(draft *Draft) bool {
 	if digest == w.ledger.Digest {
 		return false
 	}
-	w.staging = &staging{draft: draft, digest: digest, thin: w.thinPacks(draft)}
+	w.staging, w.spare = &staging{draft: draft, digest: digest, thin: w.thinPacks(draft)}, nil
 	return true
-}
-
-// Unstage forgets the draft and keeps the packs, so that the same update can stage another.
-func (w *Writer) Unstage() {
-	w.puts = slices.DeleteFunc(w.puts, func(p *put) bool { return p.pack == 0 })
-	w.staging = nil
 }
 
 // Staged reports whether all of the draft is in the store.

@@ -60,7 +60,7 @@ type Op struct {
 	ID   int
 	Kind OpKind
 	Key  string
-	// Value is what to put. It must not be changed.
+	// Value is what to put. It must not be changed, nor used once the call has been answered.
 	Value []byte
 	// Held, unless zero, is the ID of the fetch whose body the host kept: that is the value to put.
 	// The host lets go of the body once it has made the call, whatever came of it.

@@ -18,7 +18,9 @@ type Writer struct {
 	ledger *Ledger
 	grace  time.Duration
 
-	open    *put
+	open *put
+	// spare is the memory of a pack that has been written, for the next one.
+	spare   []byte
 	puts    []*put
 	staging *staging
 	flying  map[int]call
@@ -132,7 +134,8 @@ const (
 	Written
 	// Stalled says that a write failed. It is asked for again, so pause first.
 	Stalled
-	// Lost is Stalled for a held body, which is gone: whatever refers to it must be fetched again.
+	// Lost is Stalled for a held body, which is gone: whatever refers to it must be fetched again,
+	// and a draft staged anew.
 	Lost
 )
 
@@ -190,11 +193,15 @@ func (w *Writer) putDone(p *put, failure *Failure) Outcome {
 	}
 	w.puts = slices.Delete(w.puts, at, at+1)
 	if failure != nil {
+		w.staging = nil
 		return Lost
 	}
 	w.ledger.Writes++
 	if p.pack != 0 {
 		w.ledger.Packs[p.pack] = p.stored
+		if cap(p.value) == packRoom && w.staging == nil {
+			w.spare = p.value[:0]
+		}
 	} else {
 		w.ledger.Parts = append(w.ledger.Parts, p.stored)
 	}
@@ -241,6 +248,6 @@ func (w *Writer) clear() (release []int) {
 			release = append(release, p.held)
 		}
 	}
-	w.open, w.puts, w.staging = nil, nil, nil
+	w.open, w.spare, w.puts, w.staging = nil, nil, nil, nil
 	return release
 }
