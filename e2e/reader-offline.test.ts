@@ -38,8 +38,8 @@ async function open(t: TestContext) {
     "/chart.svg": picture("navy", 300, 100),
     "/lights.html": htmlPage("Lights"),
     "/d": (response) => response.writeHead(301, { Location: "/d/" }).end(),
-    "/d/": htmlPage("Moorings", '<img src="plan.svg" alt="Plan">'),
-    "/d/plan.svg": picture("olive", 200, 50),
+    "/d/": htmlPage("Moorings", '<img src="plan|é^1.svg" alt="Plan">'),
+    "/d/plan|é^1.svg": picture("olive", 200, 50),
   }).start();
   const visit = await newVisit(browser);
   t.after(() => Promise.all([visit.context.close(), publisher.stop()]));
@@ -192,6 +192,10 @@ test("signing out removes private copies from the device, and leaves public ones
   const copies = async () =>
     (await page.evaluate(() => caches.keys())).filter((name) => name.startsWith("channelbar-copy"));
   assert.equal((await copies()).length, 2);
+  // The owner's button also has the instance look at the site.
+  publisher.files["/lights.html"] = htmlPage("Lights out");
+  await update(page);
+  assert.deepEqual(await gleaming(page), ["Secret", "Lights"]);
 
   await page.getByRole("button", { name: "Sign out" }).click();
   await page.getByText("You are signed out").waitFor();

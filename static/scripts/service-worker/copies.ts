@@ -14,6 +14,13 @@ interface Index {
 const formatVersion = 1;
 const indexes = new Map<string, Index>();
 
+/** Browsers escape more characters in a path than the URL standard does, so paths are compared as this one writes them. */
+function byAddress(paths: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(paths).map(([path, value]) => [new URL(path, self.location.href).href, value]),
+  );
+}
+
 function match(channel: string, key: string): Promise<Response | undefined> {
   return caches.match(`/device/${key}`, { cacheName: `channelbar-copy ${channel}`, ignoreVary: true });
 }
@@ -28,18 +35,21 @@ async function currentIndex(channel: string): Promise<Index | undefined> {
   let index = indexes.get(channel);
   if (index?.snapshot !== stored.headers.get("Channelbar-Snapshot")) {
     index = (await stored.json()) as Index;
+    if (index.version !== formatVersion) return undefined;
+    index = { ...index, files: byAddress(index.files), redirects: byAddress(index.redirects) };
     indexes.set(channel, index);
   }
-  return index?.version === formatVersion ? index : undefined;
+  return index;
 }
 
 /** The answer, headers and all, that the instance gave for this path when the copy was synced. */
 export async function fromDevice(request: Request, path: string): Promise<Response | undefined> {
   const channel = path.split("/")[1] ?? "";
   const index = await currentIndex(channel);
-  const target = index?.redirects[`/${path}`];
+  const address = self.registration.scope + path;
+  const target = index?.redirects[address];
   if (target) return Response.redirect(new URL(target, self.location.origin).href);
-  const key = index?.files[`/${path}`];
+  const key = index?.files[address];
   const response = key ? await match(channel, key) : undefined;
   return response && withRange(response, request.headers.get("Range"));
 }

@@ -132,7 +132,7 @@ func (c cache) Download(key, path, snapshot string) error {
 	}
 	status, from := response.Get("status").Int(), snapshotOf(response)
 	switch {
-	case status == 200 && from == snapshot:
+	case status/100 == 2 && from == snapshot:
 		return c.put(key, response)
 	case status == 0 || from != "" && from != snapshot:
 		return offline.ErrSuperseded

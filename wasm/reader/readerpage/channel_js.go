@@ -19,7 +19,8 @@ import (
 func (c *channel) standing() string {
 	switch {
 	case c.Copy.Snapshot != "":
-		return "On this device · " + parts.Size(c.Copy.Bytes) + " · synced " + parts.When(c.Copy.Synced, time.Now())
+		unbroken := strings.ReplaceAll("synced "+parts.When(c.Copy.Synced, time.Now()), " ", "\u00a0")
+		return "On this device · " + parts.Size(c.Copy.Bytes) + ", " + unbroken
 	case c.Mode == shelf.Offline:
 		return "Not stored yet"
 	case c.Mode == shelf.Notify:

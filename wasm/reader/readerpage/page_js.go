@@ -45,7 +45,7 @@ type channel struct {
 type page struct {
 	reader   *update.Reader
 	view     *ui.View
-	pictures bar.Loader
+	pictures *bar.Loader
 	bar      bar.State
 
 	loading   sync.Mutex
@@ -72,13 +72,15 @@ type message struct{ tone, text string }
 // Start draws the reader from what the device holds, and only then turns to the network.
 func Start(reader *update.Reader) {
 	p := &page{reader: reader, view: ui.NewView("app"), shownHeadlines: headlinesAtOnce}
-	p.pictures.OnChange = p.drawSoon
+	p.forgetPictures()
 	root := ui.ByID("app")
 	ui.OnAction(root, p.act)
 	bar.Bind(root, p.act)
 	p.watchFrames(root)
 	p.watchSaver()
 	ui.On(window, "hashchange", func(ui.Event) { go p.follow(currentRoute()) })
+	// This is the last that a page may hear before it is closed.
+	ui.On(document, "visibilitychange", func(ui.Event) { p.end(p.endViews) })
 	ui.On(window, "beforeinstallprompt", func(event ui.Event) {
 		p.installPrompt = event.Value
 		p.drawSoon()
@@ -167,6 +169,9 @@ func (p *page) barChannels() []bar.Channel {
 	}
 	return channels
 }
+
+// forgetPictures gives logos that failed to load another try.
+func (p *page) forgetPictures() { p.pictures = &bar.Loader{OnChange: p.drawSoon} }
 
 func (p *page) picture(c *channel, url string) bar.Picture {
 	if source := c.source(url); source != "" && !c.awaitsCopy() {

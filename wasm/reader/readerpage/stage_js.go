@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall/js"
 
 	"github.com/channelbar/channelbar/cdfcore"
@@ -157,15 +158,16 @@ func frame(source, title string, key int) *ui.Node {
 // viewed clears a page's gleam and logs the view, adding the means to end it to the list.
 func (p *page) viewed(c *channel, url string, where hitlog.Context, endViews *[]func() error) {
 	p.markRead(c, url)
-	started := make(chan func() error, 1)
-	go func() {
+	start := sync.OnceValue(func() func() error {
 		end, err := p.reader.StartView(c.Subscription, c.edition, url, where)
 		p.report(err)
-		started <- end
-	}()
-	*endViews = append(*endViews, func() error { return (<-started)() })
+		return end
+	})
+	go start()
+	*endViews = append(*endViews, func() error { return start()() })
 }
 
+// end records how long the views have lasted. It may be repeated.
 func (p *page) end(views []func() error) {
 	for _, end := range views {
 		go func() { p.report(end()) }()
@@ -194,15 +196,24 @@ func (p *page) watchFrames(root ui.Element) {
 	}), true)
 }
 
+// unescaped lets paths be compared, since a browser escapes more of their characters than the instance does.
+func unescaped(path string) string {
+	if plain, err := url.PathUnescape(path); err == nil {
+		return plain
+	}
+	return path
+}
+
 // frameMoved keeps the bar, the gleams and the log in step with links followed inside the copy.
 func (p *page) frameMoved(path, title string) {
 	c := p.channel(p.route.channel)
 	if c == nil || !strings.HasPrefix(path, "/copy/") {
 		return
 	}
+	here := unescaped(path)
 	isHere := func(url string) bool {
 		stored, _, _ := strings.Cut(c.edition.Stored[url].Path, "#")
-		return stored == path
+		return unescaped(stored) == here
 	}
 	if isHere(p.route.page) {
 		return

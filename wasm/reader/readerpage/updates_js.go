@@ -26,7 +26,10 @@ const (
 // keepUpToDate updates every channel on opening, and then each when it is due.
 func (p *page) keepUpToDate() {
 	p.checkSession()
-	ui.On(window, "online", func(ui.Event) { go p.updateAll(false) })
+	ui.On(window, "online", func(ui.Event) {
+		p.forgetPictures()
+		p.updateAll(false)
+	})
 	ui.On(window, "offline", func(ui.Event) { p.drawSoon() })
 	if slices.ContainsFunc(p.channels, func(c *channel) bool { return c.Mode == shelf.Offline }) {
 		go func() { p.persistent = browser.Persist() }()

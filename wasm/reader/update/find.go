@@ -28,6 +28,9 @@ type Found struct {
 	// About says whether the instance would carry the channel; Carried is set if it does already.
 	About   api.Instance
 	Carried *api.Status
+
+	// unfetched is set when the instance tried to fetch the channel, and failed.
+	unfetched bool
 }
 
 // CanCopy reports whether the instance has, or would make, a copy of the channel.
@@ -64,7 +67,7 @@ func (r *Reader) Find(address string, credentials Credentials) Found {
 			return found
 		}
 	}
-	document, address, err := r.read(found)
+	document, address, err := r.read(&found)
 	if err == nil {
 		err = document.Usable()
 	}
@@ -106,7 +109,7 @@ func (r *Reader) askInstance(found *Found) {
 	}
 }
 
-func (r *Reader) read(found Found) (document *cdfcore.Document, address string, err error) {
+func (r *Reader) read(found *Found) (document *cdfcore.Document, address string, err error) {
 	var refusal error
 	if found.maySubscribe() {
 		var text string
@@ -114,6 +117,7 @@ func (r *Reader) read(found Found) (document *cdfcore.Document, address string, 
 			document, err = cdfcore.ReadText(text, cdfcore.Options{URL: address})
 			return document, address, err
 		}
+		found.unfetched = true
 	}
 	if document, address, err = r.Fetch(found.URL); err != nil {
 		// The instance saw the site's answer, where a browser often learns only that it may not.

@@ -34,11 +34,11 @@ type fixture struct {
 	now     time.Time
 
 	// logTarget goes into the channel file. The page's content names the snapshot too.
-	logTarget, content string
-	carried            *api.Subscribe
-	refuses, full      bool
-	uploads            []update.Upload
-	answer             func(update.Upload) (int, error)
+	logTarget, content     string
+	carried                *api.Subscribe
+	refuses, full, blocked bool
+	uploads                []update.Upload
+	answer                 func(update.Upload) (int, error)
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -78,6 +78,8 @@ func (f *fixture) call(method, path string, body, result any) error {
 	switch route := method + " " + path; {
 	case route == "GET instance.json":
 		answer = api.Instance{Worker: true, MaySubscribe: new(!f.refuses), Reason: "not that host"}
+	case route == "POST api/preview" && f.blocked:
+		return api.Problemf(502, "The site answered 403.")
 	case route == "POST api/preview":
 		answer = map[string]string{"url": address, "text": f.document().Text}
 	case route == "POST api/channels" && f.full:

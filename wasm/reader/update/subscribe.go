@@ -66,6 +66,9 @@ func (r *Reader) carrier(found Found, choice Choice) (api.Status, error) {
 		return api.Status{}, errors.New(cmp.Or(found.About.Reason, "only an instance with a worker can make a copy"))
 	case choice.Mode == shelf.List && found.Carried == nil || !found.CanCopy():
 		return api.Status{}, nil
+	case choice.Mode == shelf.Notify && found.unfetched && !hasLogin:
+		// The site may turn the instance away, and still answer a browser.
+		return api.Status{}, nil
 	}
 	if found.Carried != nil {
 		// Subscribing again would replace the overrides that the owner has set.

@@ -63,19 +63,20 @@ func TestLeavingOfflineModeFreesTheDevice(t *testing.T) {
 
 func TestAnInstanceIsAskedOnlyForWhatItMayAndNeedCarry(t *testing.T) {
 	for _, test := range []struct {
-		mode          shelf.Mode
-		refuses, full bool
-		want          string
+		mode                   shelf.Mode
+		refuses, full, blocked bool
+		want                   string
 	}{
 		{mode: shelf.List, want: "browser"},
 		{mode: shelf.Notify, want: "instance"},
 		{mode: shelf.Notify, refuses: true, want: "browser"},
 		{mode: shelf.Notify, full: true, want: "browser"},
+		{mode: shelf.Notify, blocked: true, want: "browser"},
 		{mode: shelf.Offline, refuses: true, want: "not that host"},
 		{mode: shelf.Offline, full: true, want: "The instance is full."},
 	} {
 		f := newFixture(t)
-		f.refuses, f.full = test.refuses, test.full
+		f.refuses, f.full, f.blocked = test.refuses, test.full, test.blocked
 		got := "browser"
 		if err := f.subscribe(update.Choice{Mode: test.mode}); err != nil {
 			got = err.Error()
