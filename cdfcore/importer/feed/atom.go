@@ -116,11 +116,12 @@ func (c *atomCommon) links(base weburl.URL, rel string) []string {
 
 // ReadAtom reads Atom 1.0 or 0.3, found at address.
 func ReadAtom(text string, address weburl.URL) (*Feed, error) {
-	if err := checkCount(text, "<entry"); err != nil {
-		return nil, err
-	}
 	var source atomFeed
-	if err := xmlread.Unmarshal(text, &source); err != nil {
+	ready, err := prepare(text)
+	if err == nil {
+		err = xmlread.Unmarshal(ready.xml, &source)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the Atom feed %w", err)
 	}
 	claimed := rebase(address, source.Base)
@@ -137,14 +138,20 @@ func ReadAtom(text string, address weburl.URL) (*Feed, error) {
 	}
 	feed.follow(hints{period: source.Period, frequency: source.Frequency})
 	for i := range source.Entries {
-		feed.add(source.Entries[i].post(base))
+		feed.add(source.Entries[i].post(base, ready))
 	}
 	return feed, nil
 }
 
-func (e *atomEntry) post(base weburl.URL) Post {
+func (e *atomEntry) post(base weburl.URL, ready *prepared) Post {
 	base = rebase(base, e.Base)
 	summary, content := e.Summary.own(), e.Content.own()
+	for _, text := range []*atomText{&summary, &content} {
+		if strings.HasPrefix(text.Markup, asideMark) {
+			text.Text = ready.body(text.Text)
+			text.Markup = text.Text
+		}
+	}
 	post := Post{
 		ID:          strings.TrimSpace(e.ID),
 		URL:         cmp.Or(e.links(base, "alternate")...),
@@ -156,7 +163,7 @@ func (e *atomEntry) post(base weburl.URL) Post {
 		Attachments: e.links(base, "enclosure"),
 	}
 	if post.HTML == "" {
-		post.HTML = cmp.Or(summary.html(), paragraphs(e.Media))
+		post.HTML = cmp.Or(summary.html(), paragraphs(ready.body(e.Media)))
 	}
 	return post
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"strings"
 	"time"
 
@@ -52,21 +51,6 @@ const (
 	// untitledLength is how much of its text names a post that has no title.
 	untitledLength = 80
 )
-
-// MaxPosts is the most that a feed may have, and as many URLs as a crawl stores.
-const MaxPosts = 20_000
-
-// checkCount refuses too many posts before they take any memory, going by a mark that each one has.
-func checkCount(text string, marks ...string) error {
-	count := 0
-	for _, mark := range marks {
-		count += strings.Count(text, mark)
-	}
-	if count > MaxPosts {
-		return fmt.Errorf("%w: a feed may have at most 20,000 posts", cdfcore.ErrTooLarge)
-	}
-	return nil
-}
 
 // add completes a post, and leaves it out if there is nothing to it.
 func (f *Feed) add(post Post) {

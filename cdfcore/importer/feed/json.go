@@ -39,8 +39,8 @@ type jsonFeed struct {
 
 // ReadJSON reads JSON Feed 1 or 1.1, found at address.
 func ReadJSON(text string, address weburl.URL) (*Feed, error) {
-	if err := checkCount(text, `"id"`); err != nil {
-		return nil, err
+	if strings.Count(text, `"id"`) > MaxPosts {
+		return nil, fmt.Errorf("the JSON feed %w", errTooManyPosts)
 	}
 	var source jsonFeed
 	err := json.Unmarshal([]byte(text), &source)

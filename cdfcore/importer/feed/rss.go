@@ -2,7 +2,6 @@ package feed
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"html"
 	"io"
@@ -19,9 +18,6 @@ import (
 
 // ReadRSS reads RSS 0.9 to 2.0, found at address.
 func ReadRSS(text string, address weburl.URL) (*Feed, error) {
-	if err := checkCount(text, "<item>", "<item ", "<item/"); err != nil {
-		return nil, err
-	}
 	source, err := parseRSS(text)
 	if err != nil {
 		return nil, fmt.Errorf("the RSS feed %w", err)
@@ -118,17 +114,21 @@ func rssDate(text string, parsed *time.Time) time.Time {
 }
 
 func parseRSS(text string) (*rss.Feed, error) {
-	text, err := forGofeed(xmlread.Tidy(text))
+	ready, err := prepare(text)
 	if err != nil {
 		return nil, err
 	}
-	input := strings.NewReader(text)
+	input := strings.NewReader(ready.xml)
 	source, err := new(rss.Parser).Parse(input)
 	// gofeed stops without complaint at a stray end tag, and so would lose the posts after it.
-	if err == nil && endsWithRoot(text[:len(text)-input.Len()]) {
+	if err == nil && endsWithRoot(ready.xml[:len(ready.xml)-input.Len()]) {
+		source.Description = ready.body(source.Description)
+		for _, item := range source.Items {
+			item.Description, item.Content = ready.body(item.Description), ready.body(item.Content)
+		}
 		return source, nil
 	}
-	if fault := xmlread.Unmarshal(text, &struct{}{}); fault != nil {
+	if fault := xmlread.Unmarshal(ready.xml, &struct{}{}); fault != nil {
 		return nil, fault
 	}
 	return nil, xmlread.Explain(cmp.Or(err, io.ErrUnexpectedEOF))
@@ -137,69 +137,4 @@ func parseRSS(text string) (*rss.Feed, error) {
 func endsWithRoot(read string) bool {
 	tag := strings.ToLower(strings.TrimRight(read[strings.LastIndexByte(read, '<')+1:], "> \t\r\n"))
 	return tag == "/rss" || tag == "/rdf" || strings.HasSuffix(tag, ":rdf") || strings.HasPrefix(tag, "rss")
-}
-
-// maxDepth keeps gofeed, which recurses, within the stack that WebAssembly gives it.
-const maxDepth = 1000
-
-var errTooDeep = errors.New("nests its elements more than 1,000 deep")
-
-var escapeText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-
-// forGofeed escapes what gofeed misreads: it loses the text around a CDATA section that does not
-// fill its element, and decodes no entity after a bare "&".
-func forGofeed(text string) (string, error) {
-	var out strings.Builder
-	copied, depth := 0, 0
-	replace := func(start, end int, with string) {
-		out.WriteString(text[copied:start])
-		out.WriteString(with)
-		copied = end
-	}
-	afterStartTag := false
-	for at := 0; at < len(text); {
-		rest := text[at:]
-		var size int
-		switch {
-		case rest[0] != '<':
-			if size = strings.IndexByte(rest, '<'); size < 0 {
-				size = len(rest)
-			}
-			if strings.Contains(rest[:size], "& ") {
-				replace(at, at+size, strings.ReplaceAll(rest[:size], "& ", "&amp; "))
-			}
-			afterStartTag = afterStartTag && strings.TrimSpace(rest[:size]) == ""
-		case strings.HasPrefix(rest, "<![CDATA["):
-			size = indexAfter(rest, "]]>")
-			inner, closed := strings.CutSuffix(rest[len("<![CDATA["):size], "]]>")
-			if fills := afterStartTag && strings.HasPrefix(strings.TrimLeft(rest[size:], " \t\r\n"), "</"); closed && !fills {
-				replace(at, at+size, escapeText.Replace(inner))
-			}
-			afterStartTag = false
-		case strings.HasPrefix(rest, "<!--"):
-			size = indexAfter(rest, "-->")
-		case strings.HasPrefix(rest, "</"):
-			size, depth, afterStartTag = indexAfter(rest, ">"), depth-1, false
-		default:
-			size = indexAfter(rest, ">")
-			if afterStartTag = !strings.HasSuffix(rest[:size], "/>"); afterStartTag {
-				depth++
-			}
-		}
-		if at += size; depth > maxDepth {
-			return "", errTooDeep
-		}
-	}
-	if copied == 0 {
-		return text, nil
-	}
-	return out.String() + text[copied:], nil
-}
-
-// indexAfter is the length of the text up to and including the first mark, or of all of it.
-func indexAfter(text, mark string) int {
-	if i := strings.Index(text, mark); i >= 0 {
-		return i + len(mark)
-	}
-	return len(text)
 }
