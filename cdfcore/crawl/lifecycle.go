@@ -21,7 +21,7 @@ func (c *Crawler) advance(now time.Time, room int) ([]Fetch, error) {
 			if !c.writer.Staged() {
 				return nil, nil
 			}
-			manifest := c.writer.Commit()
+			manifest := c.writer.Commit(now)
 			return nil, c.succeed(now, true, func() [][]byte { return manifest })
 		}
 		if failure := u.advance(now); failure != nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -16,6 +17,8 @@ type Head struct {
 	Version  int       `json:"version"`
 	Current  *Snapshot `json:"current,omitempty"`
 	Previous *Snapshot `json:"previous,omitempty"`
+	// Settled is an earlier snapshot, named only when Previous was too new to show everywhere.
+	Settled *Snapshot `json:"settled,omitempty"`
 }
 
 // Snapshot describes one finished crawl and says where its parts are.
@@ -55,7 +58,7 @@ func ParseHead(data []byte) (*Head, error) {
 	if err := DecodeVersioned(data, Version, head); err != nil {
 		return nil, err
 	}
-	if head.Current == nil || len(head.Current.Shards) == 0 || head.Previous != nil && len(head.Previous.Shards) == 0 {
+	if head.Current == nil || slices.ContainsFunc(head.snapshots(), func(s *Snapshot) bool { return len(s.Shards) == 0 }) {
 		return nil, wire.ErrDamaged
 	}
 	return head, nil
@@ -80,15 +83,21 @@ func DecodeVersioned(data []byte, known int, into any) error {
 	return nil
 }
 
-// Read calls read with the current snapshot and, if that gives ErrMissing, with the previous one: a
+// Read calls read with the current snapshot and, if that gives ErrMissing, with those before it: a
 // store may show a head before the values that it names. An answer must be made within one call, so
 // that it comes from one snapshot. ErrMissing from Read means "try again shortly".
 func (h *Head) Read(read func(*Snapshot) error) error {
-	err := read(h.Current)
-	if errors.Is(err, ErrMissing) && h.Previous != nil {
-		return read(h.Previous)
+	err := ErrMissing
+	for _, s := range h.snapshots() {
+		if err = read(s); !errors.Is(err, ErrMissing) {
+			break
+		}
 	}
 	return err
+}
+
+func (h *Head) snapshots() []*Snapshot {
+	return slices.DeleteFunc([]*Snapshot{h.Current, h.Previous, h.Settled}, func(s *Snapshot) bool { return s == nil })
 }
 
 func (s *Snapshot) key(number int) string { return s.Prefix + strconv.Itoa(number) }

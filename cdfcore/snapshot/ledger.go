@@ -15,6 +15,8 @@ type Ledger struct {
 	Head   Head   `json:"head"`
 	// HeadBehind says that the store's head may not be Head yet.
 	HeadBehind bool `json:"headBehind,omitempty"`
+	// HeadWritten is when the store's head last changed.
+	HeadWritten time.Time `json:"headWritten,omitzero"`
 	// Digest sums up the current snapshot, to tell whether a draft differs from it.
 	Digest string `json:"digest,omitempty"`
 

@@ -53,7 +53,7 @@ func (s *shelf) publish(draft *snapshot.Draft) *snapshot.Head {
 		s.Fatal("the draft was taken for the current snapshot")
 	}
 	s.drain()
-	s.writer.Commit()
+	s.writer.Commit(now)
 	s.drain()
 	head, err := snapshot.ReadHead(s.store, "c")
 	if err != nil {
@@ -132,6 +132,7 @@ func TestManifestIsJSONWhateverItHolds(t *testing.T) {
 
 func TestReadFallsBackOnlyForAMissingValue(t *testing.T) {
 	s := newShelf(t)
+	s.publish(s.draft("settled", 1))
 	s.publish(s.draft("old", 1))
 	head := s.publish(s.draft("new", 1))
 	title := func(store snapshot.Getter) (title string, err error) {
@@ -151,14 +152,14 @@ func TestReadFallsBackOnlyForAMissingValue(t *testing.T) {
 	for _, step := range []struct {
 		want string
 		drop *snapshot.Snapshot
-	}{{"new", head.Current}, {"old", head.Previous}} {
+	}{{"new", head.Current}, {"old", head.Previous}, {"settled", head.Settled}} {
 		if got, err := title(s.store); got != step.want || err != nil {
 			t.Errorf("got %q, %v, want %q", got, err, step.want)
 		}
 		delete(s.store, step.drop.ChannelKey())
 	}
 	if _, err := title(s.store); !errors.Is(err, snapshot.ErrMissing) {
-		t.Errorf("with neither snapshot: %v", err)
+		t.Errorf("with no snapshot: %v", err)
 	}
 }
 

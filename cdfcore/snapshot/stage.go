@@ -1,6 +1,13 @@
 package snapshot
 
-import "strconv"
+import (
+	"cmp"
+	"strconv"
+	"time"
+)
+
+// settling is how long a write is given to show everywhere: twice what Workers KV usually takes.
+const settling = 2 * time.Minute
 
 // staging is a draft on its way to the store: thin packs are compacted, then all packs are
 // written, then the parts that say where the packs are.
@@ -30,10 +37,15 @@ func (w *Writer) Staged() bool {
 
 // Commit makes the staged draft the current snapshot, and returns its manifest's JSON in parts.
 // The ledger must be saved before the next Ops are made, as they begin with the head.
-func (w *Writer) Commit() [][]byte {
+func (w *Writer) Commit(now time.Time) [][]byte {
 	staged := w.staging
 	w.staging = nil
-	w.setHead(Head{Version: Version, Current: staged.snapshot, Previous: w.ledger.Head.Current}, staged.digest)
+	before := w.ledger.Head
+	head := Head{Version: Version, Current: staged.snapshot, Previous: before.Current}
+	if now.Sub(w.ledger.HeadWritten) < settling {
+		head.Settled = cmp.Or(before.Settled, before.Previous)
+	}
+	w.setHead(head, staged.digest)
 	live := liveRefs(staged.draft)
 	w.ledger.retire(func(id PackID) bool { return live[id] != nil })
 	return staged.manifest

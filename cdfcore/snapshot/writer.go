@@ -161,7 +161,7 @@ func (w *Writer) Done(now time.Time, id int, value []byte, failure *Failure) Out
 		return Stalled
 	case c.head:
 		if c.headVersion == w.headVersion {
-			w.ledger.HeadBehind = false
+			w.ledger.HeadBehind, w.ledger.HeadWritten = false, now
 			w.startGrace(now)
 		}
 		return Written
