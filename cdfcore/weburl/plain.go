@@ -22,6 +22,14 @@ func byteSet(members string) (set [256]bool) {
 }
 
 func (u URL) resolvePlain(ref string) (URL, bool) {
+	resolved, ok := u.resolveAsWritten(ref)
+	if !ok && strings.Contains(ref, `\`) && !strings.ContainsAny(ref, "?#") {
+		return u.resolveAsWritten(strings.ReplaceAll(ref, `\`, "/")) // as files written on Windows have it
+	}
+	return resolved, ok
+}
+
+func (u URL) resolveAsWritten(ref string) (URL, bool) {
 	if IsWeb(ref) {
 		return u.plainAbsolute(ref)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 )
@@ -35,17 +36,34 @@ func (u URL) Resolve(ref string) (URL, error) {
 var parser = whatwg.NewParser(whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('^')))
 
 func (u URL) resolveAny(ref string) (URL, error) {
-	var parsed *whatwg.Url
-	var err error
-	if u.IsZero() {
-		parsed, err = parser.Parse(ref)
-	} else {
-		parsed, err = parser.ParseRef(u.href, ref)
-	}
+	parsed, err := parser.BasicParser(ref, u.asBase(), nil, whatwg.NoState)
 	if err != nil {
 		return URL{}, ErrInvalid
 	}
 	return split(parsed.Href(false)), nil
+}
+
+type parsedBase struct {
+	href string
+	url  *whatwg.Url
+}
+
+// lastBase saves parsing the base again for each reference in a file.
+var lastBase atomic.Pointer[parsedBase]
+
+func (u URL) asBase() *whatwg.Url {
+	if u.IsZero() {
+		return nil
+	}
+	if last := lastBase.Load(); last != nil && last.href == u.href {
+		return last.url
+	}
+	parsed, err := parser.Parse(u.href)
+	if err == nil {
+		parsed.SearchParams() // made on first use, which must not be left to two goroutines
+		lastBase.Store(&parsedBase{u.href, parsed})
+	}
+	return parsed
 }
 
 // split finds the parts of a URL that is already in normal form.
