@@ -45,7 +45,7 @@ func (s *scanner) declare(charset []byte) {
 // collect turns the current tag's attributes into spots.
 func (s *scanner) collect(element element) {
 	var lazySrc, lazySrcset bool
-	if element == elementEmbedded || element == elementIframe {
+	if element == elementEmbedded || element == elementPlayer || element == elementIframe {
 		lazySrc, lazySrcset = isLazyURL(s.value(attributeLazySrc)), isLazyURL(s.value(attributeLazySrcset))
 	}
 	var httpEquiv string
@@ -172,7 +172,7 @@ func srcKind(element element) (kind Kind, ok bool) {
 	case elementScript:
 		return Script, true
 	}
-	return Asset, element == elementEmbedded
+	return Asset, element == elementEmbedded || element == elementPlayer
 }
 
 func relKind(rel string) Kind {

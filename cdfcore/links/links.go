@@ -93,7 +93,8 @@ const (
 	// and a DOCTYPE that can generate markup.
 	Served
 	// Saved is for a file that is opened with no server, and so with no headers. It declares the
-	// encoding, shows NOSCRIPT content, drops crossorigin, and takes the scripts out of XML.
+	// encoding, shows NOSCRIPT content and media controls, drops crossorigin, and takes the scripts
+	// out of XML.
 	Saved
 )
 

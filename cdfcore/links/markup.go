@@ -138,6 +138,10 @@ func (s *scanner) startTag(start int) int {
 		return len(s.source)
 	}
 	s.rename(element, nameStart)
+	if element == elementPlayer && !s.xml {
+		// A browser shows the controls by itself only where it knows that scripts are off.
+		s.add(spot{start: nameEnd, end: nameEnd, content: addedControls, mode: Saved})
+	}
 	if len(s.attributes) > 0 {
 		s.collect(element)
 	}

@@ -21,6 +21,7 @@ const (
 	elementObject
 	elementParam
 	elementPlaintext
+	elementPlayer
 	elementRawText
 	elementScript
 	elementStyle
@@ -31,7 +32,7 @@ func elementNamed(name []byte) element {
 	switch string(name) {
 	case "a", "area":
 		return elementAnchor
-	case "img", "image", "input", "source", "video", "audio", "track", "embed", "bgsound",
+	case "img", "image", "input", "source", "track", "embed", "bgsound",
 		"use", "feimage", "pattern", "lineargradient", "radialgradient", "filter", "textpath", "mpath":
 		return elementEmbedded
 	case "div", "p", "span", "br", "table", "ul", "ol", "li", "center", "h1", "h2", "h3", "body":
@@ -39,6 +40,8 @@ func elementNamed(name []byte) element {
 		return elementFlow
 	case "frame", "layer", "ilayer":
 		return elementFrame
+	case "video", "audio":
+		return elementPlayer
 	case "iframe":
 		return elementIframe
 	case "title", "textarea", "xmp", "noembed", "noframes":

@@ -42,13 +42,13 @@ func TestRewrite(t *testing.T) {
 		{"entities with markup", typeSVG, links.Served, `<!DOCTYPE svg [<!-- ]> --><!ENTITY a "&#60;b/>">]><svg/>`, `<svg/>`},
 
 		{"saved page", "text/html; charset=latin1", links.Saved,
-			`<!doctype html><noscript><img crossorigin></noscript>`,
-			`<!doctype html><meta charset="windows-1252">` + policy + `<!doctype html><x-noscript><img ></x-noscript>`},
+			`<!doctype html><noscript><video crossorigin></noscript>`,
+			`<!doctype html><meta charset="windows-1252">` + policy + `<!doctype html><x-noscript><video controls  ></x-noscript>`},
 		{"saved UTF-16", typeHTML, links.Saved, utf16LE("é"), "\uFEFF" + `<meta charset="utf-8">` + policy + "é"},
 		{"saved sheet", "text/css; charset=koi8-r", links.Saved, "/*\xc1*/", "@charset \"koi8-r\";/*\xc1*/"},
 		{"saved SVG", typeSVG, links.Saved,
 			`<?xml-stylesheet type="text/xsl" href="t"?>` + svgRoot + `<s:script>f()</s:script><a onclick="f()" x:href="javascript:f()"><set attributeName="href"/></a></svg>`,
-			svgRoot + `<head xmlns="http://www.w3.org/1999/xhtml">` + policy + `</head><s:x-script>f()</s:x-script><a  x:href="about:invalid"><set /></a></svg>`},
+			svgRoot + `<head xmlns="http://www.w3.org/1999/xhtml">` + policy + `</head><s:x-script>f()</s:x-script><a  x:href="#"><set /></a></svg>`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got := links.Rewrite(document(c.contentType, c.body), links.Options{Map: toCopy, Mode: c.mode, Policy: "P"})

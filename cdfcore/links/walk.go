@@ -32,8 +32,11 @@ const (
 	renaming
 	promotedSrc
 	promotedSrcset
+	addedControls
 	policyHead
 )
+
+var editTexts = [...]string{removal: "", renaming: "x-", promotedSrc: "src", promotedSrcset: "srcset", addedControls: " controls "}
 
 // spot is a range of bytes that may have to change. A list of spots is in order and never overlaps.
 type spot struct {
@@ -103,14 +106,8 @@ func (w *walker) walk(buffer, source []byte, spots []spot, decoded bool) (out []
 
 func (w *walker) replace(source []byte, s spot, decoded bool) (replacement string, changed bool) {
 	switch s.content {
-	case removal:
-		return "", w.mode >= s.mode
-	case renaming:
-		return "x-", w.mode >= s.mode
-	case promotedSrc:
-		return "src", w.mode >= s.mode
-	case promotedSrcset:
-		return "srcset", w.mode >= s.mode
+	case removal, renaming, promotedSrc, promotedSrcset, addedControls:
+		return editTexts[s.content], w.mode >= s.mode
 	case policyHead:
 		if w.mode < s.mode || w.policy == "" {
 			return "", false
@@ -155,11 +152,21 @@ func (w *walker) url(ref string, kind Kind) (replacement string, changed bool) {
 			return "", false
 		}
 	} else if isInline(ref) {
-		runs := kind == Frame && !hasScheme(ref, "about:") || hasScheme(ref, "javascript:")
-		return Blocked, runs && w.mode == Saved && w.text.format == formatXML
+		return w.inlineURL(ref, kind)
 	}
 	replacement = w.visit(ref, kind)
 	return replacement, replacement != ref
+}
+
+// inlineURL disarms what could run in a saved XML file, where no policy is sure to be in force.
+func (w *walker) inlineURL(ref string, kind Kind) (replacement string, changed bool) {
+	if w.mode != Saved || w.text.format != formatXML {
+		return "", false
+	}
+	if kind == Hyperlink {
+		return "#", true
+	}
+	return Blocked, hasScheme(ref, "javascript:") || kind == Frame && hasScheme(ref, "data:")
 }
 
 func (w *walker) link(ref string, kind Kind) Link {

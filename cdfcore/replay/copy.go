@@ -11,6 +11,8 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
+const escapedBar = "%7C"
+
 // Copy is a channel's copy as the worker serves it, named by the channel's id.
 type Copy string
 
@@ -21,6 +23,8 @@ func (c Copy) Root() string { return "/copy/" + string(c) + "/" }
 // rewritten without looking anything up.
 func (c Copy) Path(url weburl.URL) string {
 	scheme, rest, _ := strings.Cut(url.WithoutUserinfo().String(), "://")
+	// Chromium escapes a bar in a path and other browsers do not; this way all ask alike.
+	rest = strings.Replace(rest, "|", escapedBar, strings.Count(url.Path(), "|"))
 	return "/copy/" + string(c) + "/" + scheme + "/" + rest
 }
 
@@ -36,6 +40,16 @@ func (c Copy) URL(requestURI string) (url weburl.URL, ok bool) {
 	scheme, rest, _ := strings.Cut(rest, "/")
 	url, err := weburl.Parse(scheme + "://" + rest)
 	return stored(url), inCopy && err == nil && url.IsWeb()
+}
+
+// Find looks up what URL gave, which may have been stored with its bars unescaped. The result is
+// nil when the crawl never met it.
+func Find(s *snapshot.Snapshot, store snapshot.Getter, url weburl.URL) (*snapshot.File, error) {
+	file, err := s.Find(store, url.String())
+	if bars := strings.Count(url.Path(), escapedBar); file == nil && err == nil && bars > 0 {
+		return s.Find(store, strings.Replace(url.String(), escapedBar, "|", bars))
+	}
+	return file, err
 }
 
 // stored is the form in which a snapshot knows a URL.

@@ -30,7 +30,7 @@ func serveCopy(c *call) error {
 		return problem(http.StatusNotFound, "A copied file is at /copy/{id}/{http or https}/{host}/{path}.")
 	}
 	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
-		file, err := s.Find(c, url.String())
+		file, err := replay.Find(s, c, url)
 		if err != nil {
 			return err
 		}
