@@ -68,7 +68,8 @@ test("feedparser reads the Atom feed, and it imports as the same items", { skip:
   ];
   assert.deepEqual(feedparser(atom), { fault: "", title: "News", entries });
   const again = await channelbar("import", await saved("news.atom", atom));
-  assert.deepEqual(feedparser(again), { fault: "", title: "News", entries });
+  const hidden = { title: null, link: `${site.url}/chart.bin`, updated: null };
+  assert.deepEqual(feedparser(again), { fault: "", title: "News", entries: [...entries, hidden] });
   assert.equal(feedparser(await channelbar("export", `${site.url}/news.cdf`, "--to", "atom")).fault, "");
 });
 
@@ -144,6 +145,7 @@ test("a posted CDF is converted, and bad requests name their cause", async () =>
 });
 
 interface Digest {
+  omitted?: number;
   channels: { id: string; error?: string }[];
   items: { id: string; title: string; summary: string; section?: string; copy: string }[];
 }
@@ -193,6 +195,18 @@ test("a visitor sees nothing of a private channel", async () => {
     assert.doesNotMatch(await owners.text(), /secret|authorization/i);
     assert.equal((await worker.visitor(exportPath(diary, format))).status, 404);
   }
+});
+
+test("a digest past its limit says so", async (t) => {
+  const items = Array.from({ length: 10_001 }, (_, i) => `<ITEM HREF="${i}.html" PRECACHE="NO"/>`);
+  site.files["/long.cdf"] = `<CHANNEL HREF="home.html">${items.join("")}</CHANNEL>`;
+  const { id } = await worker.subscribe(`${site.url}/long.cdf`);
+  t.after(() => worker.owner(`/api/channels/${id}`, { method: "DELETE" }));
+  const path = `/api/digest?channel=${id}&channel=${news.id}`;
+  const whole = await digestOf(worker.owner(path));
+  assert.deepEqual([whole.items.length, whole.omitted, whole.items[0]?.title], [10_000, 3, awkwardTitle]);
+  assert.match((await expectJson<{ detail: string }>(await worker.owner(`${path}&format=csv`), 422)).detail, /10,000/);
+  assert.equal((await worker.owner(`${path}&format=csv&limit=5`)).status, 200);
 });
 
 test("a provider that is down keeps its items, and a changed one keeps their identifiers", async () => {

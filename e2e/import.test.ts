@@ -62,7 +62,7 @@ test("an RSS feed gives a copy of its posts with their images, and a new post gl
   blog.files["/feed.xml"] = feedOf(3, 2, 1);
   await worker.refresh(manifest.id);
   await update(page);
-  assert.deepEqual(await gleaming(page), ["Day 3"]);
+  assert.deepEqual(await gleaming(page), ["Log", "Day 3"]);
 });
 
 test("posts stay after they leave the feed, and the feed stands in for a missing page", async (t) => {

@@ -179,6 +179,15 @@ func TestAtomComesBackAsTheSameItems(t *testing.T) {
 	})
 }
 
+func TestAtomCarriesHiddenItemsOutOfSight(t *testing.T) {
+	feed := export.Atom.Write(source(t))
+	same(t, strings.Count(string(feed), "<entry>"), 2)
+	result, err := importer.Import(&importer.File{Body: feed}, importer.Options{})
+	same(t, err, nil)
+	horn := result.Channel.Children[2]
+	same(t, []any{horn.URL, horn.Listed()}, []any{"https://a.test/pages/horn.wav", false})
+}
+
 func TestAtomCarriesTheInterval(t *testing.T) {
 	for _, minutes := range []int{15, 60, 90, 360, 1440, 10080} {
 		from := source(t)

@@ -29,7 +29,7 @@ export interface ParsedFeed {
   /** Empty unless feedparser found the file ill-formed. */
   fault: string;
   title: string;
-  entries: { title: string; link: string; updated: string | null }[];
+  entries: { title: string | null; link: string; updated: string | null }[];
 }
 
 export function feedparser(file: Uint8Array): ParsedFeed {

@@ -59,11 +59,17 @@ func serveDigest(c *call) error {
 		return !c.maySee(status.ID) || query.Has("channel") && !slices.Contains(query["channel"], status.ID)
 	})
 	wanted := headlinesWanted{Search: query.Get("q"), Limit: limit}
-	version := digestVersion(format, wanted, providers)
+	version := digestVersion(c.r.URL.RawQuery, providers)
 	if c.notModified(version) {
 		return nil
 	}
-	file, err := c.cached("digest "+version, func() ([]byte, error) { return c.packageDigest(format, wanted, providers) })
+	file, err := c.cached("digest "+version, func() ([]byte, error) {
+		whole, err := c.mergeHeadlines(wanted, providers)
+		if err != nil {
+			return nil, err
+		}
+		return packageDigest(whole, format, query.Has("limit"))
+	})
 	if err != nil {
 		return err
 	}
@@ -75,8 +81,8 @@ func serveDigest(c *call) error {
 }
 
 // digestVersion changes whenever the answer would.
-func digestVersion(format string, wanted headlinesWanted, providers []api.Status) string {
-	parts := []any{format, wanted}
+func digestVersion(query string, providers []api.Status) string {
+	parts := []any{query}
 	for _, status := range providers {
 		parts = append(parts, status.Snapshot, describe(status))
 	}
@@ -93,26 +99,35 @@ func describe(status api.Status) digest.Provider {
 	return provider
 }
 
-func (c *call) packageDigest(format string, wanted headlinesWanted, providers []api.Status) ([]byte, error) {
+func packageDigest(whole digest.Digest, format string, limitAsked bool) ([]byte, error) {
+	write := whole.WriteJSON
+	if format == "csv" {
+		write = whole.WriteCSV
+		// A sheet has no place to say that it is not whole.
+		if whole.Omitted > 0 && !limitAsked {
+			return nil, problem(http.StatusUnprocessableEntity,
+				"The digest has more than 10,000 items, which is the limit. Name some channels with channel=, or take the newest with limit=.")
+		}
+	}
+	var file bytes.Buffer
+	err := write(&file)
+	return file.Bytes(), err
+}
+
+func (c *call) mergeHeadlines(wanted headlinesWanted, providers []api.Status) (digest.Digest, error) {
 	var parts []digest.Digest
 	held := 0
 	for _, status := range providers {
 		wanted.ID = status.ID
 		part, err := c.headlines(status, wanted)
 		if err != nil {
-			return nil, err
+			return digest.Digest{}, err
 		}
 		if parts, held = append(parts, part), held+len(part.Items); held > maxDigestItems {
 			parts, held = []digest.Digest{digest.Merge(parts...).Newest(wanted.Limit)}, wanted.Limit
 		}
 	}
-	whole, write := digest.Merge(parts...).Newest(wanted.Limit), digest.Digest.WriteJSON
-	if format == "csv" {
-		write = digest.Digest.WriteCSV
-	}
-	var file bytes.Buffer
-	err := write(whole, &file)
-	return file.Bytes(), err
+	return digest.Merge(parts...).Newest(wanted.Limit), nil
 }
 
 // headlines gives one channel's part. A snapshot's part is remembered, so that the channel's object can stay asleep.

@@ -42,7 +42,8 @@ func Write(channel *cdfcore.Channel, options Options) []byte {
 	updated = cmp.Or(updated, options.Updated)
 
 	w := xmlwrite.New(400 * len(items))
-	w.Open("feed", "xmlns", "http://www.w3.org/2005/Atom", "xmlns:sy", "http://purl.org/rss/1.0/modules/syndication/")
+	w.Open("feed", "xmlns", "http://www.w3.org/2005/Atom", "xmlns:sy", "http://purl.org/rss/1.0/modules/syndication/",
+		"xmlns:channelbar", "urn:x-channelbar:atom")
 	w.Text("id", feedID(title, address, digest.PublicURL(channel.Self), home))
 	w.Text("title", title)
 	w.Text("subtitle", channel.Abstract)
@@ -58,6 +59,7 @@ func Write(channel *cdfcore.Channel, options Options) []byte {
 	w.Text("name", cmp.Or(credits.Author, credits.Publisher, title))
 	w.Close()
 	writePace(w, channel.Schedule.Effective().Interval)
+	writeUnlisted(w, &channel.Node, true)
 	for _, item := range items {
 		w.Open("entry")
 		w.Text("id", "urn:x-channelbar:"+item.ID)
@@ -72,6 +74,21 @@ func Write(channel *cdfcore.Channel, options Options) []byte {
 		w.Close()
 	}
 	return w.Finish()
+}
+
+// writeUnlisted carries the items that are only cached, in an element that feed readers ignore and the importer reads.
+func writeUnlisted(w *xmlwrite.Writer, parent *cdfcore.Node, listed bool) {
+	for _, node := range parent.Children {
+		shown := listed && node.Listed()
+		if address := digest.PublicURL(node.URL); !shown && address != "" {
+			updated := ""
+			if !node.LastMod.IsZero() {
+				updated = date(node.LastMod)
+			}
+			w.Empty("channelbar:unlisted", "href", address, "title", node.Title, "updated", updated)
+		}
+		writeUnlisted(w, node, shown)
+	}
 }
 
 // feedID is the first absolute URL, or else an identifier made from the title.

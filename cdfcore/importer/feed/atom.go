@@ -23,6 +23,11 @@ type atomFeed struct {
 	Period    string      `xml:"updatePeriod"`
 	Frequency string      `xml:"updateFrequency"`
 	Entries   []atomEntry `xml:"entry"`
+	Unlisted  []struct {
+		Href    string `xml:"href,attr"`
+		Title   string `xml:"title,attr"`
+		Updated string `xml:"updated,attr"`
+	} `xml:"urn:x-channelbar:atom unlisted"`
 }
 
 type atomEntry struct {
@@ -139,6 +144,11 @@ func ReadAtom(text string, address weburl.URL) (*Feed, error) {
 	feed.follow(hints{period: source.Period, frequency: source.Frequency})
 	for i := range source.Entries {
 		feed.add(source.Entries[i].post(base, ready))
+	}
+	for _, item := range source.Unlisted {
+		if address := resolve(base, item.Href); address != "" {
+			feed.Unlisted = append(feed.Unlisted, Post{URL: address, Title: plain.Line(item.Title, maxTitle), Date: isoDate(item.Updated)})
+		}
 	}
 	return feed, nil
 }

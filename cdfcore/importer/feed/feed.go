@@ -24,6 +24,8 @@ type Feed struct {
 	Updated    time.Time
 	Schedule   *schedule.Schedule
 	Posts      []Post
+	// Unlisted are the hidden items of a channel that was exported as Atom.
+	Unlisted []Post
 	// Notes are sentences about what the feed says and a channel cannot.
 	Notes []string
 }
@@ -92,13 +94,22 @@ func (f *Feed) Channel() *cdfcore.Channel {
 	}
 	channel.LastMod = f.Updated
 	for i, post := range f.Posts {
-		channel.Children[i] = &cdfcore.Node{Kind: cdfcore.KindItem, URL: post.URL, Title: post.Title, Abstract: post.Abstract, LastMod: post.Date}
+		channel.Children[i] = post.item()
 		// Many feeds never move their own date, and the cover page would then go stale.
 		if !f.Updated.IsZero() && post.Date.After(channel.LastMod) {
 			channel.LastMod = post.Date
 		}
 	}
+	for _, post := range f.Unlisted {
+		item := post.item()
+		item.Usages = []cdfcore.Usage{cdfcore.UsageNone}
+		channel.Children = append(channel.Children, item)
+	}
 	return channel
+}
+
+func (p Post) item() *cdfcore.Node {
+	return &cdfcore.Node{Kind: cdfcore.KindItem, URL: p.URL, Title: p.Title, Abstract: p.Abstract, LastMod: p.Date}
 }
 
 // resolve gives the first of the references that leads to a web page.

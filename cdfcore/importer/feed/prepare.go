@@ -60,7 +60,7 @@ func prepare(text string) (*prepared, error) {
 			piece = through(text, ">")
 			out.WriteString(piece)
 			name := tagName(piece)
-			if name == "item" || name == "entry" {
+			if name == "item" || name == "entry" || name == "channelbar:unlisted" {
 				posts++
 			}
 			switch {
