@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strconv"
 
@@ -25,10 +26,16 @@ type journal struct {
 	saved []byte
 }
 
-// rows are the numbers of the values that, joined, make up one run of bytes.
-type rows []int
+// rows are the values that, joined, make up one run of bytes.
+type rows []row
 
-func rowKey(number int) string { return "rows/" + strconv.Itoa(number) }
+type row struct {
+	Number int `json:"n"`
+	// CRC catches a row that a folder lost in part, whose bodies would otherwise be published.
+	CRC uint32 `json:"crc"`
+}
+
+func (r row) key() string { return "rows/" + strconv.Itoa(r.Number) }
 
 func openJournal(config Config) (*journal, error) {
 	j := &journal{store: config.Journal, state: &state{
@@ -59,8 +66,8 @@ func (j *journal) save() error {
 	if len(j.state.Trash) == 0 {
 		return nil
 	}
-	for _, number := range j.state.Trash {
-		if err := j.store.Delete(rowKey(number)); err != nil {
+	for _, row := range j.state.Trash {
+		if err := j.store.Delete(row.key()); err != nil {
 			return fmt.Errorf("tidying the crawl's journal: %w", err)
 		}
 	}
@@ -81,10 +88,11 @@ func (j *journal) put(key string, value []byte) error {
 func (j *journal) extend(r *rows, data []byte) error {
 	for chunk := range slices.Chunk(data, rowSize) {
 		j.state.LastRow++
-		if err := j.put(rowKey(j.state.LastRow), chunk); err != nil {
+		next := row{j.state.LastRow, crc32.ChecksumIEEE(chunk)}
+		if err := j.put(next.key(), chunk); err != nil {
 			return err
 		}
-		*r = append(*r, j.state.LastRow)
+		*r = append(*r, next)
 	}
 	return nil
 }
@@ -128,15 +136,18 @@ func (w *rowWriter) write(size int) {
 // read returns bytes that the caller owns.
 func (j *journal) read(r rows) ([]byte, error) {
 	var data []byte
-	for i, number := range r {
-		row, err := j.store.Get(rowKey(number))
+	for i, row := range r {
+		chunk, err := j.store.Get(row.key())
+		if err == nil && crc32.ChecksumIEEE(chunk) != row.CRC {
+			err = wire.ErrDamaged
+		}
 		if err != nil {
 			return nil, fmt.Errorf("reading the crawl's journal: %w", err)
 		}
-		if i == 0 && len(row) == rowSize {
+		if i == 0 && len(chunk) == rowSize {
 			data = make([]byte, 0, rowSize*len(r))
 		}
-		data = append(data, row...)
+		data = append(data, chunk...)
 	}
 	return data, nil
 }
@@ -167,9 +178,6 @@ func (j *journal) restoreSpools(writer *snapshot.Writer) error {
 		data, err := j.read(spool.Rows)
 		if err != nil {
 			return err
-		}
-		if len(data) != spool.Size {
-			return wire.ErrDamaged
 		}
 		writer.Restore(snapshot.Unwritten{Pack: spool.Pack, Data: data})
 	}

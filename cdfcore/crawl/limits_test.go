@@ -21,7 +21,7 @@ func TestOrderOfAnswersChangesNothing(t *testing.T) {
 		"size limit": func(l *crawl.Limits) { l.MaxBytes = 40_000 },
 	} {
 		var want *snapshot.Manifest
-		for seed := range uint64(12) {
+		for seed := range uint64(unlessShort(12, 4)) {
 			world := sim.NewWorld(t)
 			site := sim.NewSite(world.Web, "http://a.test", 5, 60, 3000)
 			for range 40 {

@@ -18,6 +18,13 @@ import (
 
 var simulationSeed = flag.Uint64("seed", 1, "the seed of the fault simulation")
 
+func unlessShort(full, short int) int {
+	if testing.Short() {
+		return short
+	}
+	return full
+}
+
 // sameCopy ignores what depends on a channel's history.
 var sameCopy = cmp.Options{
 	cmpopts.IgnoreFields(snapshot.Entry{}, "State", "ChangedAt"),
@@ -91,7 +98,7 @@ func TestThousandUpdatesWithFaults(t *testing.T) {
 			read()
 		}
 	}
-	for cycle := 1; cycle <= 1000; cycle++ {
+	for cycle := 1; cycle <= unlessShort(1000, 200); cycle++ {
 		weather.calm = false
 		// When the copy is up to date and the site stands still, faults must remove nothing.
 		before, changes := h.Served(), random.IntN(4)
@@ -208,7 +215,7 @@ func TestStoppingAtEveryStep(t *testing.T) {
 	for _, fault := range sim.Faults {
 		t.Run(string(fault), func(t *testing.T) {
 			at := 0
-			for ; updateWithFault(t, fault, at); at++ {
+			for ; updateWithFault(t, fault, at); at += unlessShort(1, 7) {
 			}
 			if at == 0 {
 				t.Fatal("the fault never fired")

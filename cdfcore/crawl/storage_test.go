@@ -197,6 +197,7 @@ func TestDamagedRowsCostOnlyAFreshCrawl(t *testing.T) {
 	for _, damage := range []func(storetest.Memory, string){
 		func(journal storetest.Memory, key string) { delete(journal, key) },
 		func(journal storetest.Memory, key string) { journal[key] = journal[key][:len(journal[key])/2] },
+		func(journal storetest.Memory, key string) { journal[key][len(journal[key])/3] ^= 1 },
 	} {
 		h := unsteady(channelOfPages(t, 9, numberPage), 1)
 		want := h.Finish()
