@@ -20,11 +20,14 @@ async function inNewProfile<Result>(work: (page: Page) => Promise<Result>): Prom
   return work(page).finally(() => context.close());
 }
 
+/** Looks at every frame, where a locator would back off to half a second. */
+const idle = (page: Page) => page.waitForFunction(() => !document.querySelector(".button.busy"));
+
 /** The page's own measure of the time from navigation until the element is there. */
 async function opening(page: Page, selector: string): Promise<number> {
   await page.goto("about:blank");
   await page.goto(readerUrl, { waitUntil: "commit" });
-  const moment = await page.waitForFunction(`document.querySelector(${JSON.stringify(selector)}) && performance.now()`);
+  const moment = await page.waitForFunction((wanted) => document.querySelector(wanted) && performance.now(), selector);
   return (await moment.jsonValue()) as number;
 }
 
@@ -80,7 +83,7 @@ async function measureSync(urls: number, rounds: number): Promise<(string | numb
   const pressUpdate = (page: Page) =>
     timed(async () => {
       await page.getByRole("button", { name: "Update" }).dispatchEvent("click");
-      await page.waitForFunction('!document.querySelector(".button.busy")');
+      await idle(page);
     });
   const results = await paired(
     {
@@ -95,7 +98,7 @@ async function measureSync(urls: number, rounds: number): Promise<(string | numb
           await page.goto(subscribePage(worker.url, site.channel));
           await choose(page, "Keep it offline");
           // The sync starts as the reader is first drawn, which is when the bare script would.
-          const time = await timed(() => page.waitForFunction('!document.querySelector(".button.busy")'));
+          const time = await timed(() => idle(page));
           await storedOnDevice(page);
           await assertStored(page, manifest);
           update.unchanged = await pressUpdate(page);

@@ -75,7 +75,7 @@ test("subscribing and the gleam need no worker", async (t) => {
   await other.locator(".headlines li", { hasText: "New" }).getByRole("link", { name: "Tides" }).waitFor();
   await assertAccessible(other);
   await read(page, "Tides");
-  for (const tab of [page, other]) await tab.waitForFunction('document.title === "Reader – Channelbar"');
+  for (const tab of [page, other]) await tab.waitForFunction(() => document.title === "Reader – Channelbar");
   assert.deepEqual(await gleaming(page), []);
 
   await other.getByRole("searchbox").fill("BUOY north");
@@ -227,7 +227,7 @@ test("desktop items are tiles, screen savers take turns, and a new version gleam
 
   await page.getByRole("button", { name: "Screen saver" }).click();
   await page.frameLocator(".saver iframe").getByText("Lights").waitFor();
-  await page.waitForFunction("document.fullscreenElement !== null");
+  await page.waitForFunction(() => document.fullscreenElement !== null);
   await page.clock.fastForward("00:31");
   await page.frameLocator(".saver iframe").getByText("Tides").waitFor();
   await page.keyboard.press("x");

@@ -132,7 +132,8 @@ func (c cache) Download(key, path, snapshot string) error {
 	}
 	status, from := response.Get("status").Int(), snapshotOf(response)
 	switch {
-	case status/100 == 2 && from == snapshot:
+	case from == snapshot && (status/100 == 2 || status == 404):
+		// If the snapshot itself cannot serve a path, asking again would not help: the device mirrors that.
 		return c.put(key, response)
 	case status == 0 || from != "" && from != snapshot:
 		return offline.ErrSuperseded
