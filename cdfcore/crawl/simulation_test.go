@@ -247,6 +247,7 @@ func updateWithFault(t *testing.T, fault sim.Fault, at int) (fired bool) {
 	}
 	h.Refresh(false)
 	h.Fails = nil
+	h.Served()
 	expectFreshCrawl(h, site)
 	return fired
 }
