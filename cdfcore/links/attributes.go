@@ -76,6 +76,8 @@ func (s *scanner) collect(element element) {
 			s.promote(a, promotedSrc, attributeSrc, element)
 		case a.name == attributeLazySrcset && lazySrcset && !repeat:
 			s.promote(a, promotedSrcset, attributeSrcset, element)
+		case a.name == attributeLazySrc && lazySrc, a.name == attributeLazySrcset && lazySrcset:
+			s.add(spot{start: a.start, end: a.start, content: renaming, mode: Served})
 		case a.name == attributeNamespace:
 			s.rendered = s.rendered || rendersNamespace(s.source[a.value.start:a.value.end])
 		case a.name != attributeContent || httpEquiv == "refresh":

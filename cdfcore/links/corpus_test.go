@@ -55,13 +55,17 @@ var (
 	notALink      = regexp.MustCompile(`(?i)^($|#|data:|javascript:|about:)`)
 )
 
-// oracle lists a page's URLs from goquery's tree, sharing no code with the scanner.
-func oracle(t *testing.T, body []byte) map[string]bool {
+func tree(t *testing.T, body []byte) *goquery.Document {
 	root, err := html.ParseWithOptions(bytes.NewReader(body), html.ParseOptionEnableScripting(false))
 	if err != nil {
 		t.Fatal(err)
 	}
-	tree := goquery.NewDocumentFromNode(root)
+	return goquery.NewDocumentFromNode(root)
+}
+
+// oracle lists a page's URLs from goquery's tree, sharing no code with the scanner.
+func oracle(t *testing.T, body []byte) map[string]bool {
+	page := tree(t, body)
 	refs := map[string]bool{}
 	add := func(ref string) {
 		if ref = strings.TrimSpace(ref); !notALink.MatchString(ref) {
@@ -74,11 +78,11 @@ func oracle(t *testing.T, body []byte) map[string]bool {
 		}
 	}
 	for attribute, selector := range oracleAttributes {
-		for _, element := range tree.Find(selector).EachIter() {
+		for _, element := range page.Find(selector).EachIter() {
 			add(element.AttrOr(attribute, ""))
 		}
 	}
-	for _, element := range tree.Find("*").EachIter() {
+	for _, element := range page.Find("*").EachIter() {
 		addMatches(oracleCSS, element.AttrOr("style", ""))
 		addMatches(oracleSrcset, element.AttrOr("srcset", ""))
 		addMatches(oracleSrcset, element.AttrOr("data-srcset", ""))
@@ -91,17 +95,23 @@ func oracle(t *testing.T, body []byte) map[string]bool {
 	return refs
 }
 
+// scannedRefs includes the mentions, which Find leaves out.
+func scannedRefs(doc links.Document) map[string]bool {
+	refs := map[string]bool{}
+	links.Rewrite(doc, links.Options{Map: func(link links.Link) string {
+		if !notALink.MatchString(link.Ref) {
+			refs[link.Ref] = true
+		}
+		return link.Ref
+	}})
+	return refs
+}
+
 func TestCorpusAgainstGoquery(t *testing.T) {
 	total := 0
 	for name, doc := range corpusPages(t) {
 		t.Run(name, func(t *testing.T) {
-			want, got := oracle(t, doc.Body), map[string]bool{}
-			links.Rewrite(doc, links.Options{Map: func(link links.Link) string {
-				if !notALink.MatchString(link.Ref) {
-					got[link.Ref] = true
-				}
-				return link.Ref
-			}})
+			want, got := oracle(t, doc.Body), scannedRefs(doc)
 			for ref := range want {
 				if !got[ref] {
 					t.Errorf("only goquery finds %q", ref)

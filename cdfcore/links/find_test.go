@@ -46,7 +46,7 @@ var findCases = []struct{ name, contentType, body, want string }{
 	{"media", typeHTML, `<video poster=a src=b><track src=c><object data=d><param name=Movie value=e><param name=loop value=f><embed src=g><input src=h>`,
 		"asset a, asset b, asset c, asset d, asset e, asset g, asset h"},
 	{"srcset", typeHTML, `<source srcset="a 1x,b,1.png 2x , c,, data:image/gif;base64,AA 3x, d (x, y) 4x">`, "asset a, asset b,1.png, asset c, asset d"},
-	{"lazy images", typeHTML, `<img src=dot.gif data-src=real.jpg data-srcset="big.jpg 2x"><img data-src="{w}.jpg"><div data-src=no>`, "asset dot.gif, asset real.jpg, asset big.jpg"},
+	{"lazy images", typeHTML, `<img src=dot.gif data-src=real.jpg data-original=again.jpg data-srcset="big.jpg 2x"><img data-src="{w}.jpg"><div data-src=no>`, "asset dot.gif, asset real.jpg, asset big.jpg"},
 	{"refresh", typeHTML, `<meta content="5; URL='n.html'" http-equiv=Refresh><meta name=x content="1;url=no"><meta http-equiv=refresh content=30>`, "refresh n.html"},
 	{"comments", typeHTML, `<!-- <a href=no> --><!--><a href=a><!-- --!><a href=b><? <a href=no><![CDATA[ > <a href=c>`, "hyperlink a, hyperlink b, hyperlink c"},
 	{"raw text", typeHTML, `<title><a href=no></title><TEXTAREA><a href=no></textarea ><iframe src=a><a href=no></iframe><plaintext><a href=no>`, "frame a"},

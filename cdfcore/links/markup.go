@@ -138,9 +138,8 @@ func (s *scanner) startTag(start int) int {
 		return len(s.source)
 	}
 	s.rename(element, nameStart)
-	if element == elementPlayer && !s.xml {
-		// A browser shows the controls by itself only where it knows that scripts are off.
-		s.add(spot{start: nameEnd, end: nameEnd, content: addedControls, mode: Saved})
+	if !s.xml {
+		s.noteHTML(element, start-1, nameEnd)
 	}
 	if len(s.attributes) > 0 {
 		s.collect(element)
@@ -160,6 +159,18 @@ func (s *scanner) startTag(start int) int {
 		return end
 	}
 	return s.skipRawText(element, s.source[start:nameEnd], end)
+}
+
+func (s *scanner) noteHTML(element element, tagStart, nameEnd int) {
+	switch element {
+	case elementPlayer:
+		// A browser shows the controls by itself only where it knows that scripts are off.
+		s.add(spot{start: nameEnd, end: nameEnd, content: addedControls, mode: Saved})
+	case elementForeign, elementSelect:
+		s.ambiguous = true
+	case elementLink, elementMeta, elementIframe:
+		s.outreach = append(s.outreach, tagStart)
+	}
 }
 
 func (s *scanner) openForeign(element element) {

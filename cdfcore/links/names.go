@@ -24,6 +24,7 @@ const (
 	elementPlayer
 	elementRawText
 	elementScript
+	elementSelect
 	elementStyle
 	elementStylesheet
 )
@@ -66,6 +67,8 @@ func elementNamed(name []byte) element {
 		return elementPlaintext
 	case "script":
 		return elementScript
+	case "select":
+		return elementSelect
 	case "style":
 		return elementStyle
 	}

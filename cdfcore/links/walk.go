@@ -55,6 +55,10 @@ type page struct {
 	// doctype is set when the page opens with one.
 	doctype  []byte
 	noFollow bool
+	// ambiguous is set when a browser might find tags where the scan found text.
+	ambiguous bool
+	// outreach has the position of each LINK, META and IFRAME.
+	outreach []int
 }
 
 // walker visits each URL under a list of spots, descending into values that hold several.
@@ -80,7 +84,13 @@ func (w *walker) page(buffer, source []byte, p page) (out []byte, changed bool) 
 			w.base = base
 		}
 	}
-	return w.walk(buffer, source, p.spots, w.inlineDepth > 0)
+	out, changed = w.walk(buffer, source, p.spots, w.inlineDepth > 0)
+	if p.ambiguous && w.mode > Verbatim {
+		if defused, found := defuseHidden(out); found {
+			return defused, true
+		}
+	}
+	return out, changed
 }
 
 // walk copies nothing until a spot changes. The source is UTF-8 if decoded is set, and otherwise

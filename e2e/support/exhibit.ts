@@ -115,6 +115,8 @@ function trespassers(origin: string, outsider: string): Record<string, Answer> {
       `<?xml-stylesheet type="text/xsl" href="#x"?><a><s:stylesheet id="x" version="1.0"
       xmlns:s="http://www.w3.org/1999/XSL/Transform"><s:template match="/"><html><script>${run}</script></html></s:template></s:stylesheet></a>`,
     ),
+    "/hidden.html": page(`<math></svg><style><p><link rel=preconnect href=${outsider}>
+      <meta http-equiv=refresh content="0;url=${outsider}/r">`),
     "/disguised.html": file("text/plain", `<html><script>${run}</script>`),
     "/leaving.html": page(`<meta http-equiv=refresh content="0;url=${outsider}/r"><base href="${origin}">`),
     "/run.js": file("text/javascript", run),
