@@ -89,7 +89,7 @@ func TestPagesSupplyWhatTheChannelLacks(t *testing.T) {
 	const sentence = "The harbour master has closed the outer basin until the gale has passed."
 	bodies := map[string]string{
 		"/full": "<title>Unread</title>", "/moved": "/meta", "/loop": "/loop",
-		"/meta":    `<title>Described</title><meta name="description" content="In brief."><p>At length.`,
+		"/meta":    `<title>Described</title><meta name="description" content="In brief."></head><p>At length.`,
 		"/article": "<title>Article</title><nav><p>" + strings.Repeat("Menu ", 20) + "</nav><article><p>By Al<p>" + sentence + "<script>x()</script></article>",
 		"/old":     "<H1>Table</H1><TABLE><TR><TD>One<TD>two</TABLE>",
 	}

@@ -2,6 +2,7 @@
 package article
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -31,11 +32,25 @@ func Read(contentType string, body []byte) (title, summary string) {
 	case "text/plain":
 		return "", plain.Line(string(doc.UTF8()), plain.AbstractLength)
 	case "text/html", "application/xhtml+xml":
-		if page, err := discover.Parse(contentType, doc.Body); err == nil {
+		if page, err := Parse(contentType, doc.Body); err == nil {
 			return Title(page), Summary(page)
 		}
 	}
 	return "", ""
+}
+
+// Parse builds as much of a page's tree as Title, Summary and Meta need: for most modern pages, only the head.
+func Parse(contentType string, body []byte) (*goquery.Document, error) {
+	if head, _, ok := bytes.Cut(body, []byte("</head>")); ok && bytes.Contains(head, []byte("description")) {
+		if page, err := discover.Parse(contentType, head); err == nil && Title(page) != "" && description(page) != "" {
+			return page, nil
+		}
+	}
+	return discover.Parse(contentType, body)
+}
+
+func description(page *goquery.Document) string {
+	return plain.Line(cmp.Or(Meta(page, "og:description"), Meta(page, "description")), plain.AbstractLength)
 }
 
 // Title is the page's TITLE or, without one, its first heading.
@@ -56,8 +71,8 @@ var (
 // Summary is the page's own description or, without one, the start of its text.
 // It may remove what is not the article from the page.
 func Summary(page *goquery.Document) string {
-	if description := cmp.Or(Meta(page, "og:description"), Meta(page, "description")); description != "" {
-		return plain.Line(description, plain.AbstractLength)
+	if text := description(page); text != "" {
+		return text
 	}
 	for _, matcher := range containers {
 		container := page.FindMatcher(matcher)

@@ -99,7 +99,7 @@ func readPage(folder fs.FS, name string) (*goquery.Document, *cdfcore.Node, erro
 	if err != nil {
 		return nil, nil, err
 	}
-	page, err := discover.Parse("", body)
+	page, err := article.Parse("", body)
 	node := &cdfcore.Node{}
 	// Reproducible builds date every file at the start of 1970 or 1980.
 	if info.ModTime().Year() > 1980 {
