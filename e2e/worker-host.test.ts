@@ -50,7 +50,8 @@ test("a large answer is streamed in bounded memory, and one that fails is broken
   assert.equal(size, 150_000_000);
   assert.ok(Number(await textOf("/api/memory")) < 48 << 20);
   assert.equal((await probe.visitor("/api/stream?pieces=1&panic")).status, 500);
-  await assert.rejects(textOf("/api/stream?pieces=20&length=3000000&panic"));
+  const uncompressed = { headers: { "Accept-Encoding": "identity" } };
+  await assert.rejects(textOf("/api/stream?pieces=20&length=3000000&panic", uncompressed));
 
   await (await probe.visitor("/api/stream?pieces=1000000")).body?.cancel();
   assert.equal(await textOf("/api/after"), "/after");

@@ -36,12 +36,13 @@ test("a channel of 20,000 URLs, its update, and 50,000 reads of it", async (t) =
 
   const agent = new Agent({ keepAlive: true });
   t.after(() => agent.destroy());
-  const statusOf = (path: string) =>
+  const statusOf = (path: string): Promise<number | undefined> =>
     new Promise((resolve, reject) => {
       const request = get(worker.url + path, { agent }, (answer) => {
         answer.resume().on("end", () => resolve(answer.statusCode));
       });
-      request.on("error", reject);
+      // On a busy machine workerd may close an idle connection just as it is used again.
+      request.on("error", (error) => (request.reusedSocket ? resolve(statusOf(path)) : reject(error)));
     });
   let reads = 0;
   async function reader(): Promise<void> {
@@ -58,7 +59,8 @@ test("a channel of 20,000 URLs, its update, and 50,000 reads of it", async (t) =
 test("20 channels crawling at once", async (t) => {
   const [worker, site] = await Promise.all([workerFor(t), startSite({ urls: 400, latencyMs: 5 })]);
   t.after(() => site.close());
-  const copies = Array.from({ length: 20 }, (_, at) => worker.subscribe(`${site.channel}?copy=${at}`));
+  const source = await (await fetch(site.channel)).text();
+  const copies = Array.from({ length: 20 }, (_, at) => worker.subscribe(`${site.channel}?copy=${at}`, { source }));
   for (const { entries } of await Promise.all(copies)) assert.equal(entries.length, site.urls - 1);
   await assertFits(t, worker);
 });

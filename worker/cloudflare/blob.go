@@ -5,13 +5,10 @@ package cloudflare
 import (
 	"cmp"
 	"slices"
-	"syscall/js"
 	"unsafe"
 
 	"github.com/channelbar/channelbar/worker/host"
 )
-
-// These make no js.Value, which would pin the bytes in JavaScript until Go next collects garbage.
 
 //go:wasmimport channelbar gatherMemory
 //go:noescape
@@ -38,14 +35,12 @@ type blob struct {
 	released bool
 }
 
-func (t *task) blobOf(handle js.Value) host.Blob { return t.blobAt(handle.Int()) }
-
 // blobAt takes a handle, which is negative for no blob.
 func (t *task) blobAt(handle int) host.Blob {
 	if handle < 0 {
 		return nil
 	}
-	return &blob{task: int32(t.id), handle: int32(handle), length: blobLength(int32(t.id), int32(handle))}
+	return &blob{task: t.id, handle: int32(handle), length: blobLength(t.id, int32(handle))}
 }
 
 func (b *blob) Len() int      { return int(b.length) }
@@ -92,6 +87,6 @@ func (t *task) gather(part host.Blob) {
 		held.mustBeHeld()
 		gatherBlob(held.task, held.handle, held.offset, held.length)
 	} else if data := part.Bytes(); len(data) > 0 {
-		gatherMemory(int32(t.id), unsafe.Pointer(unsafe.SliceData(data)), int32(len(data)))
+		gatherMemory(t.id, unsafe.Pointer(unsafe.SliceData(data)), int32(len(data)))
 	}
 }

@@ -15,20 +15,20 @@ import (
 type jobs struct{ *task }
 
 func (j jobs) Download(id int, request host.Request) {
-	j.js.Call("startDownload", id, request.URL, string(request.Header), request.MaxBytes, request.Timeout.Milliseconds())
+	j.call("startDownload", id, request.URL, string(request.Header), request.MaxBytes, request.Timeout)
 }
 
-func (j jobs) Get(id int, key string)    { j.js.Call("startGet", id, key) }
-func (j jobs) Delete(id int, key string) { j.js.Call("startDelete", id, key) }
+func (j jobs) Get(id int, key string)    { j.call("startGet", id, key) }
+func (j jobs) Delete(id int, key string) { j.call("startDelete", id, key) }
 
 func (j jobs) Put(id int, key string, value host.Blob) {
 	j.gather(value)
-	j.js.Call("startPut", id, key)
+	j.call("startPut", id, key)
 }
 
 // Ended reads the outcome from one blob, because one copy costs less than a call for each field.
 func (j jobs) Ended() (host.Outcome, bool) {
-	description := host.Take(j.blobOf(j.js.Call("endedJob")))
+	description := j.bytesAt(j.call("endedJob"))
 	if description == nil {
 		return host.Outcome{}, false
 	}

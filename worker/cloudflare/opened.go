@@ -17,7 +17,7 @@ type opened struct {
 
 func (t *task) Open(key string, length int) (host.Blob, error) {
 	found, err := t.await("open", key)
-	if err != nil || !found.Bool() {
+	if err != nil || found == 0 {
 		return nil, err
 	}
 	return opened{task: t, key: key, length: length}, nil

@@ -62,7 +62,7 @@ func (w *responseWriter) add(blob host.Blob) {
 		return
 	}
 	w.task.gather(blob)
-	w.task.js.Call("write")
+	w.task.call("write")
 	w.unsent += blob.Len()
 }
 
@@ -90,7 +90,7 @@ func (w *responseWriter) flush() {
 		if err != nil {
 			length = -1
 		}
-		w.task.js.Call("startStream", length)
+		w.task.call("startStream", length)
 		w.sendHead()
 		w.streaming = true
 	}

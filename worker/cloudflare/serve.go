@@ -27,7 +27,7 @@ var (
 func Serve(configure func(variables map[string]string) host.Handler) {
 	var handler host.Handler
 	export("configure", func(args []js.Value) { handler = configure(readVariables(args[0].String())) })
-	export("resume", func(args []js.Value) { tasks[args[0].Int()].resumed <- outcome{value: args[1], err: args[2]} })
+	export("resume", func(args []js.Value) { tasks[args[0].Int()].resumed <- args[1].Float() })
 	export("abandon", func(args []js.Value) {
 		if t := tasks[args[0].Int()]; t != nil {
 			close(t.resumed)
@@ -61,8 +61,9 @@ func readVariables(text string) map[string]string {
 }
 
 func serve(handler host.Handler, w http.ResponseWriter, r *http.Request) {
-	t := newTask(binding.Get("task"))
-	tasks[t.id] = t
+	id := binding.Get("task").Int()
+	t := &task{id: int32(id), resumed: make(chan float64, 1)}
+	tasks[id] = t
 	answer := &responseWriter{ResponseWriter: w, task: t, headOnly: r.Method == http.MethodHead}
 	failed := true
 	defer func() {
@@ -73,8 +74,12 @@ func serve(handler host.Handler, w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
 		answer.sendHead()
-		delete(tasks, t.id)
-		t.js.Call("finish", failed)
+		delete(tasks, id)
+		if failed {
+			t.call("breakOff")
+		} else {
+			t.call("finish")
+		}
 	}()
 
 	// The library splits every header at its commas.

@@ -14,48 +14,43 @@ func (t *task) Load(key string, keep time.Duration) (host.Blob, error) {
 			return value, nil
 		}
 	}
-	handle, err := t.await("load", key, keep.Milliseconds())
+	handle, err := t.await("load", key, keep)
 	if err != nil {
 		return nil, err
 	}
-	return t.blobOf(handle), nil
+	return t.blobAt(handle), nil
 }
 
 type memory struct{ *task }
 
-func (m memory) Recall(key string) host.Blob { return m.blobOf(m.js.Call("recall", key)) }
-func (m memory) Forget(key string)           { m.js.Call("forget", key) }
+func (m memory) Recall(key string) host.Blob { return m.blobAt(m.call("recall", key)) }
+func (m memory) Forget(key string)           { m.call("forget", key) }
 
 func (m memory) Remember(key string, keep time.Duration, value host.Blob) host.Blob {
 	m.gather(value)
-	return m.blobOf(m.js.Call("remember", key, keep.Milliseconds()))
+	return m.blobAt(m.call("remember", key, keep))
 }
 
-func (m memory) RepeatAnswer(keep time.Duration) { m.js.Call("repeatFor", keep.Milliseconds()) }
+func (m memory) RepeatAnswer(keep time.Duration) { m.call("repeatFor", keep) }
 
-func (m memory) Usage() host.MemoryUsage {
-	sizes := m.js.Call("memory")
-	size := func(index int) int64 { return int64(sizes.Index(index).Int()) }
-	return host.MemoryUsage{Wasm: size(0), Buffered: size(1), Peak: size(2)}
+func (m memory) Usage() (usage host.MemoryUsage) {
+	m.decode(m.call("memory"), &usage)
+	return usage
 }
 
 type storage struct{ *task }
 
-func (s storage) Get(key string) host.Blob { return s.blobOf(s.js.Call("getRow", key)) }
-func (s storage) Delete(key string)        { s.js.Call("deleteRow", key) }
-func (s storage) SetAlarm(at time.Time)    { s.js.Call("setAlarm", at.UnixMilli()) }
+func (s storage) Get(key string) host.Blob { return s.blobAt(s.call("getRow", key)) }
+func (s storage) Delete(key string)        { s.call("deleteRow", key) }
+func (s storage) SetAlarm(at time.Time)    { s.call("setAlarm", int(at.UnixMilli())) }
 
 func (s storage) Put(key string, value host.Blob) {
 	s.gather(value)
-	s.js.Call("putRow", key)
+	s.call("putRow", key)
 }
 
-func (s storage) Keys(prefix string) []string {
-	list := s.js.Call("rowKeys", prefix)
-	keys := make([]string, list.Length())
-	for i := range keys {
-		keys[i] = list.Index(i).String()
-	}
+func (s storage) Keys(prefix string) (keys []string) {
+	s.decode(s.call("rowKeys", prefix), &keys)
 	return keys
 }
 

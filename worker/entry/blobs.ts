@@ -12,7 +12,7 @@ export class Blobs {
   #gathered: Uint8Array[] = [];
 
   /** A download's share of the budget lasts as long as its blob. */
-  hold(bytes: Bytes | undefined, share?: Share): number {
+  hold(bytes: Bytes | null | undefined, share?: Share): number {
     if (!bytes) return NONE;
     this.#held.set(++this.#lastHandle, { bytes, share });
     if (!share) usage.keptBytes += bytes.length;

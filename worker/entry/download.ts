@@ -1,6 +1,6 @@
 import { Share } from "./budget.ts";
 import { readBody } from "./bytes.ts";
-import { messageOf, type Outcome } from "./jobs.ts";
+import { type Job, messageOf, type Outcome } from "./jobs.ts";
 import { downloads } from "./memory.ts";
 
 /** An unwanted body this small is read all the same, which keeps its connection open for the next request. */
@@ -12,19 +12,18 @@ export async function download(
   headers: [string, string][],
   limit: number,
   timeoutMs: number,
-  controller: AbortController,
+  job: Job,
 ): Promise<Outcome> {
   const share = new Share();
   const result = { status: 0, headers: "", failure: "" };
-  let deadline = Date.now() + timeoutMs;
-  let timer = setTimeout(() => controller.abort(), timeoutMs);
+  const { controller } = job;
+  job.deadline = Date.now() + timeoutMs;
   // Waiting for memory is not the origin's slowness, so the clock stops meanwhile.
   const pauseFor = async (waiting: Promise<void>) => {
-    const left = deadline - Date.now();
-    clearTimeout(timer);
+    const left = job.deadline - Date.now();
+    job.deadline = Infinity;
     await waiting;
-    deadline = Date.now() + left;
-    timer = setTimeout(() => controller.abort(), left);
+    job.deadline = Date.now() + left;
   };
   try {
     const response = await fetch(url, { headers, redirect: "manual", cache: "no-store", signal: controller.signal });
@@ -43,8 +42,6 @@ export async function download(
     controller.abort();
   } catch (error) {
     result.failure = controller.signal.aborted ? "timeout" : messageOf(error);
-  } finally {
-    clearTimeout(timer);
   }
   downloads.release(share);
   return result;

@@ -15,6 +15,14 @@ export interface Outcome {
   failure?: string;
 }
 
+export interface Job {
+  controller: AbortController;
+  /** When the controller is aborted. */
+  deadline: number;
+}
+
+const WATCH_MS = 250;
+
 export function messageOf(error: unknown): string {
   return (error instanceof Error && error.message) || String(error);
 }
@@ -23,25 +31,35 @@ export function messageOf(error: unknown): string {
 export class Jobs {
   readonly ended: [id: number, outcome: Outcome][] = [];
   onEnd?: () => void;
-  readonly #running = new Set<AbortController>();
+  readonly #running = new Set<Job>();
+  // One timer serves all, because one for each download costs a twentieth of an update.
+  #watchdog: ReturnType<typeof setInterval> | null = null;
   #closed = false;
 
-  start(id: number, work: (controller: AbortController) => Promise<Outcome>): void {
-    const controller = new AbortController();
-    this.#running.add(controller);
-    void work(controller)
+  start(id: number, work: (job: Job) => Promise<Outcome>): void {
+    const job = { controller: new AbortController(), deadline: Infinity };
+    this.#running.add(job);
+    this.#watchdog ??= setInterval(() => this.#abortOverdue(Date.now()), WATCH_MS);
+    void work(job)
       .catch((error): Outcome => ({ failure: messageOf(error) }))
       .then((outcome) => {
-        this.#running.delete(controller);
+        this.#running.delete(job);
         this.ended.push([id, outcome]);
         if (this.#closed) this.close();
         else this.onEnd?.();
       });
   }
 
+  #abortOverdue(now: number): void {
+    for (const { controller, deadline } of this.#running) {
+      if (deadline <= now) controller.abort();
+    }
+  }
+
   close(): void {
     this.#closed = true;
-    for (const controller of this.#running) controller.abort();
+    clearInterval(this.#watchdog);
+    this.#abortOverdue(Infinity);
     for (const [, { share }] of this.ended.splice(0)) {
       if (share) downloads.release(share);
     }

@@ -31,8 +31,6 @@ let lastId = 0;
 export class Task {
   readonly id = ++lastId;
   readonly startedAt = Date.now();
-  readonly placeName: Place["name"];
-  readonly objectNumber: number;
   readonly blobs = new Blobs();
   readonly #program = Program.current();
   readonly #epoch = usage.epoch;
@@ -42,6 +40,8 @@ export class Task {
   #requestBody?: Bytes;
   #destination?: DurableObjectStub;
   #repeatMs = 0;
+  #lastError = "";
+  #lastStatus = 0;
   #end!: (failed: boolean) => void;
   #fail!: (error: Error) => void;
 
@@ -49,10 +49,7 @@ export class Task {
     private readonly request: Request,
     private readonly env: Env,
     private readonly place: Place,
-  ) {
-    this.placeName = place.name;
-    this.objectNumber = place.objectNumber ?? 0;
-  }
+  ) {}
 
   async answer(): Promise<Response> {
     const ended = new Promise<boolean>((resolve) => {
@@ -76,9 +73,13 @@ export class Task {
     this.#end(true);
   }
 
-  /** Go calls this as its handler returns. */
-  finish(failed: boolean): void {
-    this.#end(failed);
+  /** Go calls one of these two as its handler returns. */
+  finish(): void {
+    this.#end(false);
+  }
+
+  breakOff(): void {
+    this.#end(true);
   }
 
   async #cleanUp(failed: boolean): Promise<void> {
@@ -93,21 +94,53 @@ export class Task {
     return this.#epoch === usage.epoch;
   }
 
-  /** Runs one of the asynchronous methods below, while the goroutine waits. */
-  begin(method: keyof Task, ...parameters: unknown[]): void {
-    (Reflect.apply(this[method] as () => unknown, this, parameters) as Promise<unknown>).then(
-      (value) => this.#program.resume(this, value),
-      (error) => this.#program.resume(this, undefined, messageOf(error)),
-    );
+  /** Calls a method for Go. If that is asynchronous, the goroutine waits, and is resumed with the result. */
+  invoke(method: string, parameters: (string | number)[]): number {
+    try {
+      const result: unknown = Reflect.apply(Reflect.get(this, method) as () => unknown, this, parameters);
+      if (!(result instanceof Promise)) return this.#asNumber(result);
+      result.then(
+        (value) => this.#program.resume(this, this.#asNumber(value)),
+        (error) => this.#program.resume(this, this.#thrown(error)),
+      );
+      return 0;
+    } catch (error) {
+      return this.#thrown(error);
+    }
+  }
+
+  /** Go takes only numbers. Bytes reach it as a handle, and so do a string and, as JSON, any other object. */
+  #asNumber(result: unknown): number {
+    if (result === null || result instanceof Bytes) return this.blobs.hold(result);
+    if (typeof result === "object") return this.#asNumber(JSON.stringify(result));
+    if (typeof result === "string") return this.blobs.hold(new Bytes([encoder.encode(result)]));
+    return Number(result ?? 0);
+  }
+
+  #thrown(error: unknown): number {
+    this.#lastError = messageOf(error);
+    return Number.NaN;
+  }
+
+  lastError(): string {
+    return this.#lastError;
+  }
+
+  placeName(): string {
+    return this.place.name;
+  }
+
+  objectNumber(): number {
+    return this.place.objectNumber ?? 0;
   }
 
   // The request and its answer
 
-  async readRequest(limit: number): Promise<number> {
+  async readRequest(limit: number): Promise<Bytes | null> {
     const share = new Share();
     try {
       this.#requestBody ??= await readBody(this.request, limit, (bytes) => uploads.take(share, bytes));
-      return this.blobs.hold(this.#requestBody);
+      return this.#requestBody ?? null;
     } finally {
       uploads.release(share);
     }
@@ -139,14 +172,14 @@ export class Task {
 
   // KV, and the memory in front of it
 
-  async load(key: string, keepMs: number): Promise<number> {
+  async load(key: string, keepMs: number): Promise<Bytes | null> {
     const share = new Share();
     try {
       await loads.take(share, USUAL_VALUE_BYTES);
       // Another request may have loaded it while this one waited.
       const bytes = (keepMs > 0 && values.get(key)) || (await this.#get(key));
       if (bytes && keepMs > 0 && this.#isCurrent()) values.set(key, bytes, bytes.length, keepMs);
-      return this.blobs.hold(bytes);
+      return bytes ?? null;
     } finally {
       loads.release(share);
     }
@@ -172,14 +205,14 @@ export class Task {
     return buffer ? new Bytes([new Uint8Array(buffer)]) : undefined;
   }
 
-  recall(key: string): number {
-    return this.blobs.hold(values.get(key));
+  recall(key: string): Bytes | null {
+    return values.get(key) ?? null;
   }
 
-  remember(key: string, keepMs: number): number {
+  remember(key: string, keepMs: number): Bytes {
     const bytes = new Bytes([this.blobs.takeGathered().joined()]);
     if (this.#isCurrent()) values.set(key, bytes, bytes.length, keepMs);
-    return this.blobs.hold(bytes);
+    return bytes;
   }
 
   forget(key: string): void {
@@ -188,8 +221,8 @@ export class Task {
     answers.clear();
   }
 
-  memory(): number[] {
-    return [usage.wasmBytes, bufferedBytes(), usage.peakBytes];
+  memory(): object {
+    return { wasmBytes: usage.wasmBytes, bufferedBytes: bufferedBytes(), peakBytes: usage.peakBytes };
   }
 
   // Jobs
@@ -197,7 +230,7 @@ export class Task {
   startDownload(id: number, url: string, headerLines: string, limit: number, timeoutMs: number): void {
     const lines = headerLines.split("\n").filter(Boolean);
     const headers = lines.map((line) => line.split(/:(.*)/s, 2) as [string, string]);
-    this.#jobs.start(id, (controller) => download(url, headers, limit, timeoutMs, controller));
+    this.#jobs.start(id, (job) => download(url, headers, limit, timeoutMs, job));
   }
 
   startGet(id: number, key: string): void {
@@ -213,21 +246,26 @@ export class Task {
     this.#jobs.start(id, () => this.env.SNAPSHOTS.delete(key).then(() => ({})));
   }
 
-  /** Gives the handle of one blob that describes a job that has ended: a digest, a line of fields, and headers. */
-  endedJob(): number {
+  /** Describes a job that has ended: a digest, a line of fields, and headers. */
+  endedJob(): Bytes | null {
     const ended = this.#jobs.ended.shift();
-    if (!ended) return this.blobs.hold(undefined);
+    if (!ended) return null;
     const [id, { status = 0, headers = "", body, sha256 = new Uint8Array(32), share, failure = "" }] = ended;
     const fields = [id, status, this.blobs.hold(body, share), failure.replaceAll("\n", " ")];
-    return this.blobs.hold(new Bytes([sha256, encoder.encode(`${fields.join(" ")}\n${headers}`)]));
+    return new Bytes([sha256, encoder.encode(`${fields.join(" ")}\n${headers}`)]);
   }
 
   // Other objects, and mail
 
-  async call(namespace: Namespace, name: string, path: string): Promise<number[]> {
+  async callObject(namespace: Namespace, name: string, path: string): Promise<Bytes> {
     const init = { method: "POST", body: this.blobs.takeGathered().body() };
     const response = await this.env[namespace].getByName(name).fetch(`https://object${path}`, init);
-    return [response.status, this.blobs.hold(new Bytes([new Uint8Array(await response.arrayBuffer())]))];
+    this.#lastStatus = response.status;
+    return new Bytes([new Uint8Array(await response.arrayBuffer())]);
+  }
+
+  lastStatus(): number {
+    return this.#lastStatus;
   }
 
   async sendMail(from: string, to: string): Promise<void> {
@@ -243,9 +281,9 @@ export class Task {
     return this.place.storage;
   }
 
-  getRow(key: string): number {
+  getRow(key: string): Bytes | null {
     const value = this.#storage.kv.get<Uint8Array>(key);
-    return this.blobs.hold(value && new Bytes([value]));
+    return value ? new Bytes([value]) : null;
   }
 
   putRow(key: string): void {

@@ -164,8 +164,10 @@ func decodeJSON(body []byte, into any) error {
 
 // problem is the error that is answered with that status. Its text is made a sentence if it is not one.
 func problem(status int, text string) *api.Problem {
-	first, size := utf8.DecodeRuneInString(text)
-	text = string(unicode.ToUpper(first)) + text[size:]
+	if firstWord, _, _ := strings.Cut(text, " "); !strings.ContainsAny(firstWord, "./") {
+		first, size := utf8.DecodeRuneInString(text)
+		text = string(unicode.ToUpper(first)) + text[size:]
+	}
 	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") {
 		text += "."
 	}

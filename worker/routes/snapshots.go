@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/worker/channel"
@@ -58,11 +60,25 @@ func (c *call) head(id string) (*snapshot.Head, error) {
 		return nil, err
 	}
 	if value != nil {
-		return snapshot.ParseHead(host.Take(value))
+		return parseHead(host.Take(value))
 	}
 	// KV remembers a miss for a minute, so only the object knows whether there is a copy, and why not.
 	head := new(snapshot.Head)
 	return head, host.Ask(c.host, channel.Object(id), headPath, nil, head)
+}
+
+// parsedHeads is keyed by a head's bytes, so it is never stale. Decoding one is a tenth of serving a file.
+var parsedHeads, _ = lru.New[string, *snapshot.Head](64)
+
+func parseHead(data []byte) (*snapshot.Head, error) {
+	if head, found := parsedHeads.Get(string(data)); found {
+		return head, nil
+	}
+	head, err := snapshot.ParseHead(data)
+	if err == nil {
+		parsedHeads.Add(string(data), head)
+	}
+	return head, err
 }
 
 // load gives an immutable value without bringing it into wasm, or snapshot.ErrMissing.
