@@ -3,6 +3,7 @@ package native_test
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"errors"
 	"io"
 	"io/fs"
@@ -70,9 +71,13 @@ func must(t *testing.T, err error) {
 
 // pages reads every copied file of a folder.
 func pages(t *testing.T, dir string) map[string]string {
+	return filesUnder(t, filepath.Join(dir, "http"))
+}
+
+func filesUnder(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
-	must(t, filepath.WalkDir(filepath.Join(dir, "http"), func(path string, entry fs.DirEntry, err error) error {
+	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -212,6 +217,31 @@ func TestAGeneratedSite(t *testing.T) {
 		must(t, err)
 		if _, err := os.Stat(filepath.Join(dir, entry.Copy)); err != nil || !bytes.Equal(body, generated.Body(strings.TrimPrefix(entry.URL, origin))) {
 			t.Fatalf("%s is not read back as it was served: %v", entry.URL, err)
+		}
+	}
+}
+
+func TestAPasswordIsUsedAndNeverStored(t *testing.T) {
+	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != "mizzen" && r.URL.Path != "/robots.txt" {
+			w.Header().Set("WWW-Authenticate", "Basic")
+			w.WriteHeader(http.StatusUnauthorized)
+		} else if r.URL.Path == "/c.cdf" {
+			_, _ = io.WriteString(w, `<CHANNEL HREF="p.html"><LOGIN METHOD="BASIC"/></CHANNEL>`)
+		}
+	})
+	dir := t.TempDir()
+	_, err := native.Crawl(t.Context(), origin.URL+"/c.cdf", dir, native.Options{})
+	if failed, ok := errors.AsType[*native.UpdateError](err); !ok || !failed.Status.NeedsLogin {
+		t.Fatalf("without a password: %v", err)
+	}
+	outcome, err := native.Crawl(t.Context(), strings.Replace(origin.URL, "//", "//ann:mizzen@", 1)+"/c.cdf", dir, native.Options{})
+	if must(t, err); len(outcome.Manifest.Entries) != 1 {
+		t.Fatalf("with one: %+v", outcome.Manifest)
+	}
+	for name, body := range filesUnder(t, dir) {
+		if strings.Contains(body, "mizzen") || strings.Contains(body, base64.StdEncoding.EncodeToString([]byte("ann:mizzen"))) {
+			t.Errorf("%s holds the password", name)
 		}
 	}
 }

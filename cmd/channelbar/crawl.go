@@ -55,19 +55,21 @@ func (c *crawlCommand) Run(ctx context.Context, out *bufio.Writer) error {
 		}
 	}
 	outcome, err := c.crawl(ctx, options)
-	if failed, ok := errors.AsType[*native.UpdateError](err); ok && failed.Status.NeedsLogin && c.User == "" {
-		if loginErr := askForLogin(ctx, c.URL, &options); loginErr != nil {
-			return errors.Join(err, loginErr)
+	var hint error
+	if needsLogin(outcome, err) && c.User == "" {
+		if hint = askForLogin(ctx, c.URL, &options); hint == nil {
+			outcome, err = c.crawl(ctx, options)
 		}
-		outcome, err = c.crawl(ctx, options)
 	}
 	if errors.Is(err, context.Canceled) {
 		return errors.New("interrupted; run the same command again to go on")
 	} else if err != nil {
-		return err
+		return errors.Join(err, hint)
 	}
-	if outcome.Status.LastError != "" {
-		complain(errors.New(outcome.Status.LastError))
+	if trouble := outcome.Status.LastError; trouble != "" && len(outcome.Manifest.Entries) == 0 {
+		return errors.Join(errors.New(trouble), hint)
+	} else if trouble != "" {
+		complain(errors.Join(errors.New(trouble), hint))
 	}
 	if !c.Quiet {
 		c.summarize(out, outcome)
@@ -138,7 +140,7 @@ func listCounts[Name ~string](format string, counts map[Name]int) string {
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		if counts[name] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[name], name))
+			parts = append(parts, humanize.Comma(int64(counts[name]))+" "+string(name))
 		}
 	}
 	if parts == nil {

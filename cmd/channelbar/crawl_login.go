@@ -17,6 +17,14 @@ import (
 
 const passwordVariable = "CHANNELBAR_PASSWORD"
 
+// needsLogin covers both a protected channel file and a public one whose pages are protected.
+func needsLogin(outcome *native.Outcome, err error) bool {
+	if failed, ok := errors.AsType[*native.UpdateError](err); ok {
+		return failed.Status.NeedsLogin
+	}
+	return err == nil && outcome.Status.NeedsLogin
+}
+
 // askForLogin asks on the terminal for what the options lack. A channel that publishes a name and
 // password in its LOGIN has those offered as the defaults.
 func askForLogin(ctx context.Context, url string, options *native.Options) error {
