@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/worker/host"
@@ -30,7 +32,7 @@ func serveCopy(c *call) error {
 		return problem(http.StatusNotFound, "A copied file is at /copy/{id}/{http or https}/{host}/{path}.")
 	}
 	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
-		file, err := replay.Find(s, c, url)
+		file, err := replay.Find(s, snapshot.GetterFunc(c.shard), url)
 		if err != nil {
 			return err
 		}
@@ -48,6 +50,21 @@ func serveCopy(c *call) error {
 		}
 		return c.sendCopy(file)
 	})
+}
+
+// recentShards stay in wasm, as copying one in for each look-up would keep the garbage collector
+// busy. A key is never used for a second value, so none goes stale.
+var recentShards, _ = lru.New[string, []byte](8)
+
+func (c *call) shard(key string) ([]byte, error) {
+	if shard, found := recentShards.Get(key); found {
+		return shard, nil
+	}
+	shard, err := c.Get(key)
+	if err == nil {
+		recentShards.Add(key, shard)
+	}
+	return shard, err
 }
 
 func (c *call) sendNotStored(page []byte) error {
