@@ -6,6 +6,8 @@ package main
 
 import (
 	"encoding/json"
+	"runtime"
+	"runtime/debug"
 	"syscall/js"
 	"time"
 
@@ -25,15 +27,16 @@ func main() {
 
 // serveSession offers the function that static/scripts/analyser.ts calls.
 func serveSession() {
-	current := session.New(time.Now)
+	current, collectIfDue := session.New(time.Now), takeOverCollection()
 	js.Global().Set("channelbarAnalyse", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		var request session.Request
 		if err := json.Unmarshal([]byte(args[0].String()), &request); err != nil {
 			panic(err)
 		}
-		if text := args[1]; text.Truthy() {
-			current.SetText(string(ui.GoBytes(text)))
+		if change := request.Change; change != nil {
+			current.Replace(*change, ui.GoBytes(args[1]))
 		}
+		collectIfDue()
 		reply, panels := current.Handle(request)
 		encoded, err := json.Marshal(reply)
 		if err != nil {
@@ -41,4 +44,25 @@ func serveSession() {
 		}
 		return []any{string(encoded), ui.JSBytes(panels)}
 	}))
+}
+
+// takeOverCollection lets the caller choose when garbage is collected. Just after a new text has
+// arrived the old tree is dead and almost nothing is live, so a collection is nearly free; left to
+// itself, Go would collect in the middle of reading, at a fifth of the keystroke's time.
+func takeOverCollection() (collectIfDue func()) {
+	const (
+		garbageAllowed = 8 << 20
+		// backstop is for single requests that make much garbage, such as repairing a huge file.
+		backstop = 512 << 20
+	)
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(backstop)
+	var stats runtime.MemStats
+	var collectedAt uint64
+	return func() {
+		if runtime.ReadMemStats(&stats); stats.TotalAlloc-collectedAt > garbageAllowed {
+			runtime.GC()
+			collectedAt = stats.TotalAlloc
+		}
+	}
 }

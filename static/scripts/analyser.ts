@@ -4,7 +4,7 @@ import type { FromAnalyser, ToAnalyser } from "./previewer/protocol.ts";
 import { start } from "./shared/wasm.ts";
 
 declare function importScripts(url: string): void;
-declare function channelbarAnalyse(request: string, text?: Uint8Array): [reply: string, panels: Uint8Array];
+declare function channelbarAnalyse(request: string, text: Uint8Array): [reply: string, panels: Uint8Array];
 
 importScripts("wasm_exec.js");
 
@@ -18,8 +18,7 @@ self.onmessage = async ({ data }: MessageEvent<ToAnalyser>) => {
   }
   try {
     await started;
-    const text = data.text === undefined ? undefined : encoder.encode(data.text);
-    const [reply, panels] = channelbarAnalyse(JSON.stringify(data.request), text);
+    const [reply, panels] = channelbarAnalyse(JSON.stringify(data.request), encoder.encode(data.text));
     postMessage({ reply: JSON.parse(reply), panels } satisfies FromAnalyser, { transfer: [panels.buffer] });
   } catch (error) {
     postMessage({ failure: String(error) } satisfies FromAnalyser);

@@ -68,7 +68,8 @@ async function main(): Promise<void> {
       { key: "Shift-Alt-f", run: act("format") },
       { key: "Mod-.", run: act("fix-here") },
     ]),
-    EditorView.updateListener.of(({ state, startState, docChanged, selectionSet, viewportChanged }) => {
+    EditorView.updateListener.of(({ state, startState, changes, docChanged, selectionSet, viewportChanged }) => {
+      analysis.track(changes);
       const [source, before] = [sourceOf(state), sourceOf(startState)];
       if (source.id !== before.id) {
         void analysis.ask("opened");

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"encoding/base64"
 	"io/fs"
+	"math"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -38,7 +39,7 @@ func (e *editor) String() string { return string(utf16.Decode(e.text)) }
 
 func (e *editor) setText(text string) {
 	e.text = utf16.Encode([]rune(text))
-	e.session.SetText(text)
+	e.session.Replace(session.Span{To: math.MaxInt}, []byte(text))
 	e.do("", "")
 }
 

@@ -20,27 +20,24 @@ type Request struct {
 	Length  int    `json:"length"`
 	Cursor  int    `json:"cursor"`
 	Visible Span   `json:"visible"`
+	// Change is the part of the previous text that has been replaced, if any. The new part travels beside the Request.
+	Change *Span `json:"change"`
 }
 
 // Reply is what the editor should show and do.
 type Reply struct {
-	Title      string      `json:"title"`
-	Tokens     []Token     `json:"tokens,omitempty"`
-	Problems   []Problem   `json:"problems,omitempty"`
-	Edits      []Edit      `json:"edits,omitempty"`
-	Select     *Selection  `json:"select,omitempty"`
-	Completion *Completion `json:"completion,omitempty"`
-	Help       *Help       `json:"help,omitempty"`
+	Title string `json:"title"`
+	// Tokens has, for each colour, the start and end of each span in turn.
+	Tokens     map[assist.TokenKind][]int `json:"tokens"`
+	Problems   []Problem                  `json:"problems,omitempty"`
+	Edits      []Edit                     `json:"edits,omitempty"`
+	Select     *Selection                 `json:"select,omitempty"`
+	Completion *Completion                `json:"completion,omitempty"`
+	Help       *Help                      `json:"help,omitempty"`
 	// Pictures are the images that the panels would show if the page loaded them.
 	Pictures []string `json:"pictures,omitempty"`
 	Notice   string   `json:"notice,omitempty"`
 	File     *File    `json:"file,omitempty"`
-}
-
-// Token is a span to colour.
-type Token struct {
-	Span
-	Kind assist.TokenKind `json:"kind"`
 }
 
 // Problem is a span to underline. Fix is the title of its fix, if it has one.

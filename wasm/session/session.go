@@ -74,8 +74,11 @@ func New(now func() time.Time) *Session {
 	}
 }
 
-// SetText replaces the text that the next Request is about.
-func (s *Session) SetText(text string) { s.text, s.doc, s.problems = text, nil, nil }
+// Replace changes part of the text. A call of Handle must follow.
+func (s *Session) Replace(span Span, text []byte) {
+	s.text = s.text[:s.positions.Bytes(span.From)] + string(text) + s.text[s.positions.Bytes(span.To):]
+	s.doc, s.problems = nil, nil
+}
 
 // Handle answers a request. The bytes are the panels that have changed, for ui.Decode: each
 // tree's Tag is the id of an element, and its children are that element's content.
@@ -84,7 +87,7 @@ func (s *Session) Handle(request Request) (Reply, []byte) {
 		s.url = url
 		s.read(request.Length)
 	}
-	var reply Reply
+	reply := Reply{Tokens: map[assist.TokenKind][]int{}}
 	s.act(request, &reply)
 	if s.doc.Channel != nil {
 		reply.Title = s.doc.Channel.Title
@@ -92,7 +95,8 @@ func (s *Session) Handle(request Request) (Reply, []byte) {
 	}
 	visible := syntax.Span{Start: s.positions.Bytes(request.Visible.From), End: s.positions.Bytes(request.Visible.To)}
 	for _, token := range assist.Highlight(s.doc.Tree, visible) {
-		reply.Tokens = append(reply.Tokens, Token{s.span(token.Span), token.Kind})
+		span := s.span(token.Span)
+		reply.Tokens[token.Kind] = append(reply.Tokens[token.Kind], span.From, span.To)
 	}
 	reply.Problems = s.underlines(visible)
 	changed := s.draw()

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/wasm/session"
 )
 
 func items(count int) string {
@@ -107,6 +108,13 @@ func TestOffsetsCountUTF16Units(t *testing.T) {
 	}
 }
 
+func TestAChangeToPartOfTheTextIsSplicedIn(t *testing.T) {
+	e := open(t, "<CHANNEL><TITLE>😀 old 語</TITLE></CHANNEL>")
+	e.session.Replace(session.Span{From: 19, To: 22}, []byte("new"))
+	e.do("", "")
+	e.expect("desktop", "bar-title", "😀 new 語")
+}
+
 func TestLogosAreAskedForOnceAndJudged(t *testing.T) {
 	e := open(t, `<CHANNEL><LOGO HREF="a.gif" STYLE="IMAGE"/><LOGO HREF="b.gif" STYLE="IMAGE-WIDE"/></CHANNEL>`)
 	if want := []string{"https://a.test/a.gif", "https://a.test/b.gif"}; !slices.Equal(e.reply.Pictures, want) {
@@ -162,17 +170,4 @@ func FuzzEveryPanelAndAction(f *testing.F) {
 			}
 		}
 	})
-}
-
-func BenchmarkKeystroke(b *testing.B) {
-	for _, count := range []int{200, 10_000} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			text := items(count)
-			e := open(b, text)
-			for b.Loop() {
-				e.session.SetText(text)
-				e.do("", "")
-			}
-		})
-	}
 }

@@ -1,8 +1,8 @@
 // The page's end of the analyser: one request at a time, each about the text as it then stands.
 
-import type { Text } from "@codemirror/state";
+import type { ChangeDesc, Text } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";
-import type { FromAnalyser, Reply, ToAnalyser } from "./protocol.ts";
+import type { FromAnalyser, Reply, Span, ToAnalyser } from "./protocol.ts";
 import { sourceOf } from "./source.ts";
 
 interface Job {
@@ -23,6 +23,8 @@ export class Analysis {
   private link: { view: EditorView; listener: Listener } | undefined;
   private busy = false;
   private sent: Text | undefined;
+  /** How much at each end of the sent text is as it was. */
+  private kept = { head: 0, tail: 0 };
 
   start(module: WebAssembly.Module): void {
     this.post(module);
@@ -40,6 +42,13 @@ export class Analysis {
     return new Promise((resolve) => {
       this.jobs.push({ action, value, resolve });
       queueMicrotask(() => void this.work());
+    });
+  }
+
+  /** Must be told of every change to the text. */
+  track(changes: ChangeDesc): void {
+    changes.iterChangedRanges((from, to) => {
+      this.kept = { head: Math.min(this.kept.head, from), tail: Math.min(this.kept.tail, changes.length - to) };
     });
   }
 
@@ -77,13 +86,25 @@ export class Analysis {
   private send({ state, viewport }: EditorView, { action, value }: Job): Promise<FromAnalyser> {
     const { doc, selection } = state;
     const visible = { from: viewport.from, to: viewport.to };
+    const { change, text } = this.takeChange(doc);
+    const cursor = selection.main.from;
     this.post({
-      request: { action, value, url: sourceOf(state).url, length: doc.length, cursor: selection.main.from, visible },
-      text: doc === this.sent ? undefined : doc.toString(),
+      request: { action, value, url: sourceOf(state).url, length: doc.length, cursor, visible, change },
+      text,
     });
-    this.sent = doc;
     return new Promise((resolve) => {
       this.worker.onmessage = ({ data }) => resolve(data);
     });
+  }
+
+  /** Only the changed lines are sent: copying a whole large file would hold up the next key. */
+  private takeChange(doc: Text): { change?: Span; text: string } {
+    if (doc === this.sent) return { text: "" };
+    const { from } = doc.lineAt(this.kept.head);
+    const { to } = doc.lineAt(doc.length - this.kept.tail);
+    const change = { from, to: (this.sent?.length ?? 0) - (doc.length - to) };
+    this.sent = doc;
+    this.kept = { head: doc.length, tail: doc.length };
+    return { change, text: doc.sliceString(from, to) };
   }
 }

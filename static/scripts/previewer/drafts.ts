@@ -66,8 +66,10 @@ export class Drafts {
   /** Throws when storage is full or blocked. A draft that another tab has changed is left alone. */
   save(source: SourceText, title: string): void {
     const known = this.known.get(source.id);
-    const id = known && read(prefix + known.id)?.savedAt === known.savedAt ? known.id : newId();
-    const draft: Draft = { ...source, id, version, title, savedAt: Date.now() };
+    // savedAt comes first, so that a large draft need not be parsed to learn who wrote it last.
+    const ours = known && localStorage.getItem(prefix + known.id)?.startsWith(`{"savedAt":${known.savedAt},`);
+    const id = ours ? known.id : newId();
+    const draft: Draft = { savedAt: Date.now(), ...source, id, version, title };
     localStorage.setItem(prefix + id, JSON.stringify(draft));
     this.known.set(source.id, { id, savedAt: draft.savedAt });
     sessionStorage.setItem(tabKey, id);

@@ -51,12 +51,15 @@ function element(tag: string, textContent: string, className = ""): HTMLElement 
 let shown: { doc?: Text; marks?: string } = {};
 
 /** Setting the same problems again would close the tooltip that the user is reading. */
-function showMarks(view: EditorView, analysis: Analysis, { tokens = [], problems = [] }: Reply): void {
+function showMarks(view: EditorView, analysis: Analysis, { tokens, problems = [] }: Reply): void {
   const { state } = view;
   const marks = JSON.stringify([tokens, problems]);
   if (shown.doc === state.doc && shown.marks === marks) return;
   shown = { doc: state.doc, marks };
-  const ranges = tokens.map(({ from, to, kind }) => Decoration.mark({ class: `token-${kind}` }).range(from, to));
+  const ranges = Object.entries(tokens).flatMap(([kind, offsets]) => {
+    const mark = Decoration.mark({ class: `token-${kind}` });
+    return offsets.flatMap((from, i) => (i % 2 ? [] : mark.range(from, offsets[i + 1])));
+  });
   const underlines = problems.map((problem) => diagnostic(analysis, problem));
   view.dispatch({ effects: setColours.of(Decoration.set(ranges, true)) }, setDiagnostics(state, underlines));
 }

@@ -13,6 +13,8 @@ export interface Request {
   length: number;
   cursor: number;
   visible: Span;
+  /** The part of the previous text that has been replaced, if any. */
+  change?: Span;
 }
 
 export interface Problem extends Span {
@@ -24,7 +26,8 @@ export interface Problem extends Span {
 
 export interface Reply {
   title: string;
-  tokens?: (Span & { kind: string })[];
+  /** For each colour, the start and end of each span in turn. */
+  tokens: Record<string, number[]>;
   problems?: Problem[];
   edits?: (Span & { insert: string })[];
   select?: Span & { focus: boolean };
@@ -35,7 +38,7 @@ export interface Reply {
   file?: { text: string; address: string };
 }
 
-/** The text is sent only when it has changed. */
-export type ToAnalyser = WebAssembly.Module | { request: Request; text?: string };
+/** `text` is what stands in place of the request's change. */
+export type ToAnalyser = WebAssembly.Module | { request: Request; text: string };
 
 export type FromAnalyser = { reply: Reply; panels: Uint8Array } | { failure: string };
