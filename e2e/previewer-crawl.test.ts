@@ -17,6 +17,10 @@ before(async () => {
   origin = await startOrigin({
     "/robots.txt": "User-agent: *\nDisallow: /private.html",
     "/news.cdf": '<CHANNEL HREF="index.html"><TITLE>Published</TITLE></CHANNEL>',
+    "/members.html": (request, response) => {
+      if (request.headers.authorization === `Basic ${btoa("ann:secret")}`) response.end("<h1>Members</h1>");
+      else response.writeHead(401, { "WWW-Authenticate": 'Basic realm="club"' }).end();
+    },
     "/index.html": "<h1>Cover page</h1>",
     "/slow.html": async (_, response) => {
       await slowPageReleased;
@@ -77,4 +81,18 @@ test("a visitor crawls the published file, and is told what is missing", async (
   await p.page.getByLabel("Published at").fill(`${origin.url}/news.cdf`);
   await p.press("Crawl it");
   await p.sees("#view-crawl tr", "index.html");
+});
+
+test("the owner is asked for the name and password of a channel with LOGIN", async (t) => {
+  const p = await blank(t);
+  await p.page.goto(worker.signInUrl);
+  await p.page.waitForURL(/guide/);
+  await p.goto(worker.url);
+  await p.paste(`<CHANNEL HREF="${origin.url}/members.html"><TITLE>Club</TITLE><LOGIN/></CHANNEL>`);
+  await p.tab("Crawl");
+  await p.press("Crawl it");
+  await p.page.getByLabel("Name").fill("ann");
+  await p.page.getByLabel("Password").fill("secret");
+  await p.press("Crawl it");
+  await p.sees("#view-crawl tr", /members\.html.*new/);
 });

@@ -49,7 +49,7 @@ test("problems are underlined and explained, and every repair can be undone", as
 
   for (let step = 0; step < 5; step++) await p.press("Undo");
   assert.equal(await p.text(), faulty);
-  await p.press("Redo");
+  await p.page.getByRole("button", { name: "Format" }).press("ControlOrMeta+Shift+Z");
   assert.match(await p.text(), /&amp;.*ENDDATE/);
 
   await p.page.locator(".token-attribute", { hasText: "HREF" }).hover();

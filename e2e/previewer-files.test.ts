@@ -88,6 +88,7 @@ test("addresses, feeds and folders open, and a channel exports", async (t) => {
 test("a draft survives a reload, a sample, a link and another tab", async (t) => {
   const p = await open(t);
   await p.paste(channel("Mine"));
+  await p.page.getByLabel("Published at").fill("https://quay.test/mine.cdf");
   await p.page.reload();
   await p.sees(".bar-channel", "Mine");
 
@@ -95,7 +96,7 @@ test("a draft survives a reload, a sample, a link and another tab", async (t) =>
   await p.sees("#toast", "Your draft is kept");
   await p.press("Undo");
   await p.sees(".bar-channel", "Mine");
-  assert.match(await p.page.getByLabel("Published at").inputValue(), /harbour\.cdf$/);
+  assert.match(await p.page.getByLabel("Published at").inputValue(), /mine\.cdf$/);
 
   await p.page.goto(linkTo(channel("Theirs")));
   await p.sees(".bar-channel", "Theirs");

@@ -120,6 +120,12 @@ test("each kind of channel shows its own parts", async (t) => {
   assert.deepEqual([box?.width, box?.height], [160, 120]);
   await p.paste(`<CHANNEL><ITEM HREF="clouds.html"><USAGE VALUE="DesktopComponent">
     <WIDTH VALUE="300"/><HEIGHT VALUE="180"/></USAGE></ITEM></CHANNEL>`);
+  assert.equal(
+    await p.page.getByLabel("Published at").inputValue(),
+    "",
+    "pasted text does not keep a sample's address",
+  );
+  await p.page.getByLabel("Published at").fill(`${site().url}samples/observatory/mine.cdf`);
   await p.press("Show the page");
   assert.equal(await p.page.locator(".desktop-item iframe").getAttribute("sandbox"), "");
   await p.page.frameLocator(".desktop-item iframe").getByText("Thin cloud").waitFor();

@@ -64,12 +64,14 @@ func (p *page) runCrawl() error {
 		return err
 	}
 	if status.State == api.Failed {
+		c.NeedsLogin = c.Owner && (c.NeedsLogin || status.NeedsLogin)
 		return errors.New("the crawl failed: " + status.LastError)
 	}
 	var manifest panels.Manifest
 	if err := ui.FetchJSON("GET", c.route+"/manifest", nil, &manifest); err != nil {
 		return err
 	}
+	c.NeedsLogin = false
 	c.SetManifest(&manifest)
 	return nil
 }
@@ -88,6 +90,11 @@ func (p *page) subscribe() (status api.Status, err error) {
 		// An address of its own keeps a trial from replacing a real subscription to the same file.
 		trial, _ := address.Resolve("?channelbar-preview")
 		request.URL, request.Source = trial.String(), file.Text
+	}
+	if p.crawl.NeedsLogin {
+		// The fields are emptied, so that what was typed for one site never goes to the next.
+		request.Username, request.Password = ui.Value("crawl-user"), ui.Value("crawl-password")
+		ui.Find(ui.ByID("view-crawl"), "form").Call("reset")
 	}
 	if err := ui.FetchJSON("POST", "api/channels", request, &status); err != nil {
 		return status, err

@@ -9,7 +9,6 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/convert/converter"
@@ -160,9 +159,6 @@ func (p *page) importText() error {
 		return err
 	}
 	imported, err := converter.Import(converter.File{URL: p.host.source().URL, ContentType: "text/plain; charset=utf-8", Body: []byte(file.Text)}, nil)
-	if err == nil && len(imported.CDF) > cdfcore.MaxSize {
-		err = cdfcore.ErrTooLarge
-	}
 	if err == nil {
 		channel := importedText(imported)
 		p.host.open("channel.cdf", "", channel.text, true, channel.remark)

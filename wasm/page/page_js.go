@@ -43,7 +43,7 @@ func Start() {
 		}),
 	})
 	ui.OnAction(ui.Body(), p.act)
-	bar.Bind(ui.Body(), p.act)
+	bar.Bind(ui.ByID("desktop"), p.act)
 	p.bindTabs()
 	p.bindFiles()
 	p.fillSettings()

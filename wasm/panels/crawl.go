@@ -31,6 +31,8 @@ type Crawl struct {
 	Owner    bool
 	Running  bool
 	Progress api.Progress
+	// NeedsLogin is set once the site has asked for a name and password.
+	NeedsLogin bool
 	// Waiting says why the crawl is paused; Failure, why it failed.
 	Waiting, Failure string
 	Shown            Shown
@@ -85,8 +87,13 @@ func (c *Crawl) Draw() []*ui.Node {
 	if !c.Owner {
 		about = "The worker makes a public offline copy from the published file. To crawl the text in the editor, sign in as this instance's owner."
 	}
-	start := card("Crawl", ui.Say("p muted", about),
-		ui.El("div", ui.Button("primary", "Crawl it", "crawl", "").Attr("aria-disabled", strconv.FormatBool(c.Running))))
+	form := ui.El("form row").Attr("data-action", "crawl")
+	if c.NeedsLogin {
+		form.Add(ui.El("label field inline", ui.Text("Name"), ui.El("input").Attr("id", "crawl-user").Attr("autocomplete", "off")),
+			ui.El("label field inline", ui.Text("Password"), ui.El("input").Attr("id", "crawl-password").Attr("type", "password")))
+	}
+	form.Add(ui.Say("button button primary", "Crawl it").Attr("aria-disabled", strconv.FormatBool(c.Running)))
+	start := card("Crawl", ui.Say("p muted", about), form)
 	status := ui.El("div stack").Attr("role", "status")
 	if c.Running {
 		meter := ui.El("progress crawl-progress").Attr("aria-label", "Crawl")

@@ -38,8 +38,13 @@ func Desktop(channel bar.Channel, state *bar.State) []*ui.Node {
 	if selected == nil {
 		selected = channel.Root
 	}
+	title := ui.El("div window-title")
+	if icon := channel.Root.Logo(cdfcore.LogoIcon); icon != "" {
+		title.Add(channel.Picture(icon).Image(cdfcore.LogoIcon.Size()))
+	}
+	title.Add(ui.Text("Channels"))
 	return []*ui.Node{
-		ui.El("div window", ui.Say("div window-title", "Channels"),
+		ui.El("div window", title,
 			ui.El("div window-body", bar.Pane(channels, state), rowDetails(selected))),
 		ui.El("div desktop-bar", bar.Buttons(channels)),
 	}

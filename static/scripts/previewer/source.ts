@@ -1,7 +1,7 @@
 // Which file the editor holds. It is part of the editor's state, so that undo can bring a file back.
 
 import { invertedEffects, isolateHistory } from "@codemirror/commands";
-import { type EditorState, type Extension, StateEffect, StateField, type TransactionSpec } from "@codemirror/state";
+import { EditorState, type Extension, StateEffect, StateField, type TransactionSpec } from "@codemirror/state";
 
 export interface Source {
   /** Names its draft. */
@@ -48,9 +48,23 @@ export function sourceText(state: EditorState): SourceText {
   return { ...sourceOf(state), text: state.doc.toString() };
 }
 
+const samples = new URL("samples/", location.href).href;
+
+/** Text that takes the place of a whole sample is another file: it must not keep the sample's name and address. */
+const leaveSample = EditorState.transactionExtender.of((transaction) => {
+  const { startState, changes } = transaction;
+  if (!transaction.isUserEvent("input") || !sourceOf(startState).url.startsWith(samples)) return null;
+  let whole = false;
+  changes.iterChangedRanges((from, to) => {
+    whole ||= to - from === startState.doc.length;
+  });
+  return whole ? { effects: replaceSource.of(newSource("channel.cdf", "", "")) } : null;
+});
+
 export function trackSource({ text: _, ...initial }: SourceText): Extension {
   return [
     field.init(() => initial),
+    leaveSample,
     invertedEffects.of(({ effects, startState }) =>
       effects.some((effect) => effect.is(replaceSource)) ? [replaceSource.of(sourceOf(startState))] : [],
     ),

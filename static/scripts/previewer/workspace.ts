@@ -2,7 +2,7 @@
 
 import { redo, redoDepth, undo, undoDepth } from "@codemirror/commands";
 import type { EditorState, Extension } from "@codemirror/state";
-import { EditorView, type ViewUpdate } from "@codemirror/view";
+import { EditorView, runScopeHandlers, type ViewUpdate } from "@codemirror/view";
 import type { Drafts } from "./drafts.ts";
 import { createEditor } from "./editor.ts";
 import { opening, type SourceText, setAddress, sourceOf, sourceText, trackSource } from "./source.ts";
@@ -35,6 +35,12 @@ export class Workspace {
     addressField.addEventListener("input", () => this.view.dispatch({ effects: setAddress.of(addressField.value) }));
     undoButton.addEventListener("click", () => undo(this.view));
     redoButton.addEventListener("click", () => redo(this.view));
+    // After a button has changed the text the focus is on that button, and the keys must still work.
+    addEventListener("keydown", (event) => {
+      const elsewhere = !(event.target as Element).closest("input, dialog, .cm-editor");
+      if (elsewhere && /^[yz]$/i.test(event.key) && runScopeHandlers(this.view, event, "editor"))
+        event.preventDefault();
+    });
     addEventListener("pagehide", () => this.save());
     document.addEventListener("visibilitychange", () => this.save());
     addEventListener("beforeunload", (event) => {
@@ -78,13 +84,13 @@ export class Workspace {
     this.saveTimer = setTimeout(() => this.save(), 600);
   }
 
-  private onUpdate({ state, startState, docChanged }: ViewUpdate): void {
+  private onUpdate({ state, startState, docChanged, transactions }: ViewUpdate): void {
     const [source, before] = [sourceOf(state), sourceOf(startState)];
     if (source.id !== before.id) {
       this.save();
       this.unsaved = undefined;
       this.showSource();
-      if (this.drafts.idOf(source)) this.saveSoon();
+      if (this.drafts.idOf(source) || transactions.some((step) => step.isUserEvent("input"))) this.saveSoon();
     } else if (docChanged || source !== before) {
       this.saveSoon();
     }
