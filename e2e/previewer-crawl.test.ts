@@ -91,7 +91,7 @@ test("the owner is asked for the name and password of a channel with LOGIN", asy
   await p.paste(`<CHANNEL HREF="${origin.url}/members.html"><TITLE>Club</TITLE><LOGIN/></CHANNEL>`);
   await p.tab("Crawl");
   await p.press("Crawl it");
-  await p.page.getByLabel("Name").fill("ann");
+  await p.page.getByRole("textbox", { name: "Name" }).fill("ann");
   await p.page.getByLabel("Password").fill("secret");
   await p.press("Crawl it");
   await p.sees("#view-crawl tr", /members\.html.*new/);

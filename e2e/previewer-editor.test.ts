@@ -117,6 +117,7 @@ test("titles, abstracts and URLs are only ever text", async (t) => {
   await p.sees("#logos", "IMAGE could not be loaded");
   await p.tab("Contents");
   await p.sees("#view-contents", "javascript:alert(3)");
+  await p.page.getByLabel("Published at").fill("https://quay.test/a.cdf");
   await p.tab("Publish");
   await p.sees(".snippet", "&lt;img");
   assert.equal(

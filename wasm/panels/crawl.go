@@ -11,15 +11,17 @@ import (
 	"github.com/channelbar/channelbar/wasm/ui"
 )
 
-// Manifest is what the table shows of a crawl's manifest.
+// Manifest is what the table shows of a snapshot.Manifest, whose package would add 50 KB to the first load.
 type Manifest struct {
 	Complete bool
 	Totals   struct{ Entries, Bytes int }
 	Entries  []ManifestRow
 	Skipped  []ManifestRow
+	// SkippedCounts also counts the skips that Skipped has no room for.
+	SkippedCounts map[string]int
 }
 
-// ManifestRow is a URL that was stored or, if it has a Reason, left out.
+// ManifestRow is a URL that was stored or, if it has no State, left out.
 type ManifestRow struct {
 	URL, Role, State, Type, Copy, Redirect, Reason string
 	Size                                           int
@@ -54,10 +56,7 @@ var columns = []struct {
 }
 
 func (r ManifestRow) outcome() string {
-	if r.Reason != "" {
-		return "skipped: " + r.Reason
-	}
-	return cmp.Or(when(r.Redirect != "", "redirect"), r.State)
+	return cmp.Or(when(r.Redirect != "", "redirect"), r.State, "skipped") + when(r.Reason != "", ": "+r.Reason)
 }
 
 // SetManifest shows a finished crawl, or with nil none.
@@ -111,8 +110,12 @@ func (c *Crawl) result() *ui.Node {
 	if c.manifest == nil {
 		return nil
 	}
+	skipped := 0
+	for _, count := range c.manifest.SkippedCounts {
+		skipped += count
+	}
 	summary := fmt.Sprintf("%s stored, %s in all; %d skipped.%s", counted(c.manifest.Totals.Entries, "file"), size(c.manifest.Totals.Bytes),
-		len(c.manifest.Skipped), when(!c.manifest.Complete, " The copy is not complete."))
+		skipped, when(!c.manifest.Complete, " The copy is not complete."))
 	tools := ui.El("div row", ui.Say("p muted", summary), ui.El("span spacer"))
 	if cover := slices.IndexFunc(c.manifest.Entries, func(r ManifestRow) bool { return r.Role == "page" }); cover >= 0 {
 		tools.Add(copyLink("a button", "Open the copy", c.manifest.Entries[cover]))
@@ -129,9 +132,9 @@ func (c *Crawl) result() *ui.Node {
 	}
 	body := ui.El("tbody")
 	for _, row := range c.rows[:min(len(c.rows), c.Shown.Rows("manifest"))] {
-		outcome := ui.Say("span badge", row.outcome()).Class("warning", row.Reason != "" || row.State == "stale")
+		outcome := ui.Say("span badge", row.outcome()).Class("warning", row.Reason != "")
 		body.Add(ui.El("tr", ui.El("td", copyLink("a", row.URL, row)), ui.Say("td word", row.Role).Attr("title", row.Type),
-			ui.El("td", outcome), ui.Say("td number", when(row.Reason == "", size(row.Size)))))
+			ui.El("td", outcome), ui.Say("td number", when(row.State != "", size(row.Size)))))
 	}
 	return card("Manifest", tools, table(head, body), c.Shown.moreButton("manifest", len(c.rows)))
 }
