@@ -36,7 +36,9 @@ async function open(t: TestContext) {
     "/cover.html": htmlPage("Cover", '<a href="lights.html">On to the lights</a> <a href="d">Moorings</a>'),
     "/tides.html": htmlPage("Tides", '<img src="chart.svg" alt="Chart"><script>document.title = "ran"</script>'),
     "/chart.svg": picture("navy", 300, 100),
-    "/lights.html": htmlPage("Lights"),
+    "/lights.html": htmlPage("Lights", '<img src="large.svg" alt="Large">'),
+    // Too large for a bundle, in which the rest arrive.
+    "/large.svg": picture("grey", 40, 40) + " ".repeat(300_000),
     "/d": (response) => response.writeHead(301, { Location: "/d/" }).end(),
     "/d/": htmlPage("Moorings", '<img src="plan|é^1.svg" alt="Plan">'),
     "/d/plan|é^1.svg": picture("olive", 200, 50),
@@ -82,7 +84,7 @@ test("a button leads to a copy that is read offline, gleams, and reports its vie
 
   await page.goto(publisher.url);
   await page.getByRole("img", { name: "Subscribe: Harbour" }).click();
-  await page.getByText(/ B in \d+ files/).waitFor();
+  await page.getByText(/ kB in \d+ files/).waitFor();
   await assertAccessible(page);
   await choose(page, "Keep it offline", { log: true });
   await storedOnDevice(page);
@@ -139,6 +141,7 @@ test("offline, a redirect opens with the right base, and a stored page runs no s
   const copy = `${worker.url}/copy/${(await statusOf(channel)).id}/http/${new URL(channel).host}`;
   await withWorkerStopped(async () => {
     assert.equal(await imageWidth(await read(page, "Moorings"), "Plan"), 200);
+    assert.equal(await imageWidth(await read(page, "Lights"), "Large"), 40);
     const tab = await context.newPage();
     await tab.goto(`${copy}/d`);
     assert.equal(tab.url(), `${copy}/d/`);

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"syscall/js"
-	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/wasm/reader/instance"
 	"github.com/channelbar/channelbar/wasm/reader/offline"
 	"github.com/channelbar/channelbar/wasm/ui"
 )
@@ -18,9 +16,6 @@ const (
 	cachePrefix = "channelbar-copy "
 	keyPrefix   = "/device/"
 )
-
-// downloadTimeout lets the largest file that an instance stores arrive over a slow line.
-const downloadTimeout = 10 * time.Minute
 
 var (
 	caches = js.Global().Get("caches")
@@ -50,7 +45,7 @@ func (device) Open(id string) (offline.Cache, error) {
 		return nil, fmt.Errorf("the reader could not be stored on this device: %w", err)
 	}
 	opened, err := ui.Await(caches.Call("open", cachePrefix+id))
-	return cache{opened}, err
+	return cache{opened, id}, err
 }
 
 func (device) IDs() (ids []string, err error) {
@@ -74,22 +69,32 @@ func (device) Drop(id string) error {
 	return err
 }
 
-type cache struct{ js.Value }
+type cache struct {
+	js.Value
+	id string
+}
 
 func (c cache) match(key string) (response js.Value, found bool, err error) {
 	response, err = ui.Await(c.Call("match", keyPrefix+key, anyVariant))
 	return response, response.Truthy(), err
 }
 
-func (c cache) put(key string, response js.Value) error {
-	failure, _ := ui.Await(c.Call("put", keyPrefix+key, response).Call("catch", asValue))
-	switch {
+// put starts to store an answer. Its promise gives undefined, or else the failure.
+func (c cache) put(key string, response js.Value) js.Value {
+	return c.Call("put", keyPrefix+key, response).Call("catch", asValue)
+}
+
+// stored waits for every one of the puts.
+func stored(puts ...any) error {
+	failures, _ := ui.Await(js.Global().Get("Promise").Call("all", puts))
+	switch failure := failures.Call("find", js.Global().Get("Boolean")); {
 	case !failure.Truthy():
 		return nil
 	case isQuotaError(failure):
 		return offline.ErrFull
+	default:
+		return fmt.Errorf("a file could not be stored: %s", failure.Get("message").String())
 	}
-	return fmt.Errorf("a file could not be stored: %s", failure.Get("message").String())
 }
 
 func (c cache) Read(key string) ([]byte, error) {
@@ -106,7 +111,7 @@ func (c cache) Read(key string) ([]byte, error) {
 
 func (c cache) Write(key, snapshot string, data []byte) error {
 	options := map[string]any{"headers": map[string]any{api.SnapshotHeader: snapshot}}
-	return c.put(key, js.Global().Get("Response").New(ui.JSBytes(data), options))
+	return stored(c.put(key, js.Global().Get("Response").New(ui.JSBytes(data), options)))
 }
 
 func (c cache) Snapshot(key string) (string, error) {
@@ -114,31 +119,12 @@ func (c cache) Snapshot(key string) (string, error) {
 	if !found {
 		return "", err
 	}
-	return snapshotOf(response), nil
+	return header(response, api.SnapshotHeader), nil
 }
 
-func (c cache) Has(key string) (bool, error) {
-	_, found, err := c.match(key)
-	return found, err
-}
-
-// Download leaves the body to the browser: it never enters Go's memory.
-func (c cache) Download(key, path, snapshot string) error {
-	// A redirect is not followed, because an answer that came through one cannot serve a navigation.
-	options := map[string]any{"cache": "no-store", "redirect": "manual", "signal": timeout(downloadTimeout)}
-	response, err := ui.Await(js.Global().Call("fetch", path, options))
-	if err != nil {
-		return instance.ErrUnreachable
-	}
-	status, from := response.Get("status").Int(), snapshotOf(response)
-	switch {
-	case from == snapshot && (status/100 == 2 || status == 404):
-		// If the snapshot itself cannot serve a path, asking again would not help: the device mirrors that.
-		return c.put(key, response)
-	case status == 0 || from != "" && from != snapshot:
-		return offline.ErrSuperseded
-	}
-	return fmt.Errorf("the instance answered %s with status %d", path, status)
+func (c cache) Has(key string) bool {
+	_, found, _ := c.match(key)
+	return found
 }
 
 func (c cache) Delete(key string) error {
@@ -146,8 +132,8 @@ func (c cache) Delete(key string) error {
 	return err
 }
 
-func snapshotOf(response js.Value) string {
-	if value := response.Get("headers").Call("get", api.SnapshotHeader); value.Truthy() {
+func header(response js.Value, name string) string {
+	if value := response.Get("headers").Call("get", name); value.Truthy() {
 		return value.String()
 	}
 	return ""

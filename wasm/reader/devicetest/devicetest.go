@@ -112,9 +112,9 @@ func (c *Cache) Snapshot(key string) (string, error) {
 }
 
 // Has implements offline.Cache.
-func (c *Cache) Has(key string) (bool, error) {
+func (c *Cache) Has(key string) bool {
 	_, ok := c.get(key)
-	return ok, nil
+	return ok
 }
 
 // Write implements offline.Cache.
@@ -126,14 +126,20 @@ func (c *Cache) Write(key, snapshot string, data []byte) error {
 }
 
 // Download implements offline.Cache.
-func (c *Cache) Download(key, path, snapshot string) error {
-	return c.change("download", func() error {
-		body, err := c.device.Serve(path, snapshot)
-		if err == nil {
-			c.Values[key] = Value{snapshot, body}
+func (c *Cache) Download(files []offline.File, snapshot string) error {
+	for _, file := range files {
+		err := c.change("download", func() error {
+			body, err := c.device.Serve(file.Path, snapshot)
+			if err == nil {
+				c.Values[file.Key] = Value{snapshot, body}
+			}
+			return err
+		})
+		if err != nil {
+			return err
 		}
-		return err
-	})
+	}
+	return nil
 }
 
 // Delete implements offline.Cache.

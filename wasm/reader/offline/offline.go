@@ -28,10 +28,11 @@ type Cache interface {
 	Write(key, snapshot string, data []byte) error
 	// Snapshot is the label of a record, or "" when it is not there.
 	Snapshot(key string) (string, error)
-	Has(key string) (bool, error)
-	// Download stores the instance's answer for a path, headers and all. It stores nothing, and
-	// answers ErrSuperseded, if the answer comes from another snapshot.
-	Download(key, path, snapshot string) error
+	// Has is also false when the cache cannot tell.
+	Has(key string) bool
+	// Download stores the instance's answers for the files, headers and all. It stores none that
+	// comes from another snapshot, but stops with ErrSuperseded.
+	Download(files []File, snapshot string) error
 	Delete(key string) error
 }
 
@@ -45,7 +46,7 @@ type Device interface {
 // The errors that a Cache must tell apart.
 var (
 	ErrFull       = errors.New("this device has no room for the new copy")
-	ErrSuperseded = errors.New("the instance changed its copy during the sync")
+	ErrSuperseded = errors.New("the instance is changing over to a newer copy")
 )
 
 // Progress counts the files that a sync has to fetch.
@@ -97,16 +98,16 @@ func Sync(ctx context.Context, cache Cache, manifest *instance.Manifest, report 
 		return err
 	}
 
-	var missing []instance.Entry
+	var missing []File
 	for _, entry := range manifest.Entries {
 		if key := next.Files[entry.Copy]; key != "" && !served[key] {
-			missing = append(missing, entry)
+			missing = append(missing, File{key, entry.Copy, entry.Size})
 		}
 	}
 	touched := slices.Concat(absentFrom(wanted, served), absentFrom(served, wanted))
 	err := save(cache, journalKey, next.Snapshot, journal{formatVersion, touched})
 	if err == nil {
-		err = download(ctx, cache, next, missing, maybeStored, report)
+		err = download(ctx, cache, next.Snapshot, missing, maybeStored, report)
 	}
 	if err == nil {
 		err = save(cache, indexKey, next.Snapshot, next)
@@ -139,31 +140,32 @@ func indexOf(manifest *instance.Manifest) index {
 	return next
 }
 
-func download(ctx context.Context, cache Cache, next index, entries []instance.Entry, maybeStored map[string]bool, report func(Progress)) error {
-	progress := Progress{Total: len(entries)}
-	for _, entry := range entries {
-		progress.TotalBytes += entry.Size
-	}
+func download(ctx context.Context, cache Cache, snapshot string, files []File, maybeStored map[string]bool, report func(Progress)) error {
+	progress := Progress{Total: len(files), TotalBytes: sizeOf(files)}
 	report(progress)
 	var reporting sync.Mutex
-	return each(entries, func(entry instance.Entry) error {
-		key, stored, err := next.Files[entry.Copy], false, ctx.Err()
-		if err == nil && maybeStored[key] {
-			stored, err = cache.Has(key)
+	return each(batches(files), func(batch []File) error {
+		lacking := slices.DeleteFunc(slices.Clone(batch), func(file File) bool { return maybeStored[file.Key] && cache.Has(file.Key) })
+		if err := ctx.Err(); err != nil {
+			return err
 		}
-		if err == nil && !stored {
-			err = cache.Download(key, entry.Copy, next.Snapshot)
-		}
-		if err != nil {
+		if err := cache.Download(lacking, snapshot); err != nil {
 			return err
 		}
 		reporting.Lock()
 		defer reporting.Unlock()
-		progress.Done++
-		progress.DoneBytes += entry.Size
+		progress.Done += len(batch)
+		progress.DoneBytes += sizeOf(batch)
 		report(progress)
 		return nil
 	})
+}
+
+func sizeOf(files []File) (bytes int) {
+	for _, file := range files {
+		bytes += file.Size
+	}
+	return bytes
 }
 
 // each does a few jobs at a time, and starts no more after one has failed.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -155,4 +156,14 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	if err := f.sync(site{"/a": "1"}); err == nil || !strings.Contains(err.Error(), "newer Channelbar") || len(f.cache.Values) != 1 {
 		t.Errorf("got %v, and %d values", err, len(f.cache.Values))
 	}
+}
+
+func TestEveryFileIsFetchedOnceWhateverItsBatch(t *testing.T) {
+	f, files := newFixture(t), site{"/" + strings.Repeat("long", 10_000): "1"}
+	for i := range 450 {
+		files[fmt.Sprint("/", i)] = strings.Repeat("x", 1+i*i*2%400_000*(i%2))
+	}
+	check(t, "error", nil, f.sync(files))
+	check(t, "downloads", len(files), len(f.downloaded))
+	check(t, "served whole", true, maps.Equal(files, f.served()))
 }

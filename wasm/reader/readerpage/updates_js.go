@@ -103,19 +103,24 @@ func (p *page) update(ctx context.Context, c *channel) {
 	if c.ID != "" {
 		p.unreachable = errors.Is(err, instance.ErrUnreachable)
 	}
-	now := time.Now().Round(0) // Without the monotonic reading, which stands still in sleep.
-	switch wait, planned := update.Wait(c.Subscription, c.edition.Channel, c.status, now, rand.Float64()); {
+	switch wait, planned := update.Wait(c.Subscription, c.edition.Channel, c.status, time.Now(), rand.Float64()); {
 	case !c.due.IsZero():
 		// Another update was asked for meanwhile.
+	case errors.Is(err, offline.ErrSuperseded):
+		p.plan(c, update.CatchUp)
 	case err != nil && update.DueOnOpening(c.Subscription):
-		c.due = now.Add(update.Retry)
+		p.plan(c, update.Retry)
 	case planned:
-		c.due = now.Add(wait)
-		if wait < tick {
-			time.AfterFunc(wait+time.Millisecond, p.startDueUpdates)
-		}
+		p.plan(c, wait)
 	}
 	p.saved(nil)
+}
+
+func (p *page) plan(c *channel, wait time.Duration) {
+	c.due = time.Now().Add(wait).Round(0) // Without the monotonic reading, which stands still in sleep.
+	if wait < tick {
+		time.AfterFunc(wait+5*time.Millisecond, p.startDueUpdates)
+	}
 }
 
 // updateNow can have the instance look at the site first, which only the owner may ask.

@@ -14,6 +14,8 @@ const (
 
 	// Retry is the wait after an update that failed.
 	Retry = 5 * time.Minute
+	// CatchUp is the wait for an instance that does not serve its newest snapshot everywhere yet.
+	CatchUp = 10 * time.Second
 	// crawlPoll is how often a running crawl is looked at.
 	crawlPoll = time.Second
 	// crawlAllowance is left after the instance's planned update, for its crawl to end.

@@ -44,14 +44,15 @@ const (
 )
 
 // Update brings one subscription up to date, and then delivers its page hits. The status is that
-// of the channel on the instance, and zero if it is not there. The subscription keeps the error.
+// of the channel on the instance, and zero if it is not there. The subscription keeps an error
+// unless it is one that passes by itself.
 func (r *Reader) Update(ctx context.Context, url string, report func(offline.Progress)) (status api.Status, err error) {
 	for range syncAttempts {
 		if status, err = r.attempt(ctx, url, report); !errors.Is(err, offline.ErrSuperseded) {
 			break
 		}
 	}
-	if errors.Is(err, instance.ErrUnreachable) || errors.Is(err, context.Canceled) {
+	if errors.Is(err, instance.ErrUnreachable) || errors.Is(err, offline.ErrSuperseded) || errors.Is(err, context.Canceled) {
 		return status, err
 	}
 	if err == nil {
@@ -114,7 +115,7 @@ func (r *Reader) follow(ctx context.Context, subscription shelf.Subscription, sn
 	if subscription.Snapshot == snapshot && (cache == nil || onDevice == snapshot && subscription.Copy.Snapshot == snapshot) {
 		return nil
 	}
-	manifest, edition, err := r.readSnapshot(subscription)
+	manifest, edition, err := r.readSnapshot(subscription, snapshot)
 	if err != nil {
 		return err
 	}
@@ -149,13 +150,14 @@ func (r *Reader) setCopy(url string, copied shelf.Copy) error {
 	})
 }
 
-func (r *Reader) readSnapshot(subscription shelf.Subscription) (*instance.Manifest, shelf.Edition, error) {
+func (r *Reader) readSnapshot(subscription shelf.Subscription, snapshot string) (*instance.Manifest, shelf.Edition, error) {
 	manifest, err := r.Instance.Manifest(subscription.ID)
 	if err != nil {
 		return nil, shelf.Edition{}, err
 	}
 	model, err := r.Instance.Model(subscription.ID)
-	if err == nil && model.Snapshot != manifest.Snapshot {
+	if err == nil && (model.Snapshot != snapshot || manifest.Snapshot != snapshot) {
+		// These come from KV, which may be a minute behind the status.
 		err = offline.ErrSuperseded
 	}
 	if err != nil {
