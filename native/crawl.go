@@ -62,11 +62,11 @@ func Crawl(ctx context.Context, url, dir string, options Options) (*Outcome, err
 		return nil, err
 	}
 	address := config.Subscription.Address()
-	held, release, err := claim(dir, address.String())
+	held, locked, err := claim(dir, address.String())
 	if err != nil {
 		return nil, err
 	}
-	defer release()
+	defer locked.Close()
 	state := stateStore(dir)
 	state.durable = hasCopy(state, held)
 	config.ID, config.Journal = held.id(), state.journal()

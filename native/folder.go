@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -75,8 +76,8 @@ func (l *label) write(state diskStore) error {
 	return state.Put(labelKey, data)
 }
 
-// claim readies a folder for a crawl of the URL, and keeps other crawls out until it is released.
-func claim(dir, url string) (found *label, release func() error, err error) {
+// claim readies a folder for a crawl of the URL, and keeps other crawls out until the lock is closed.
+func claim(dir, url string) (found *label, locked io.Closer, err error) {
 	state := stateStore(dir)
 	if _, err := os.Stat(state.dir); err != nil {
 		for _, name := range []string{replay.FrontPageName, replay.NotStoredName, ManifestName, "http", "https"} {
@@ -99,7 +100,7 @@ func claim(dir, url string) (found *label, release func() error, err error) {
 	if found, err = labelFor(state, url); err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("%s: %w", dir, err), held.Close())
 	}
-	return found, held.Close, nil
+	return found, held, nil
 }
 
 func labelFor(state diskStore, url string) (*label, error) {

@@ -53,10 +53,10 @@ func FileName(rawURL, contentType string) string {
 
 func safeHost(host string) string {
 	host = strings.Map(func(r rune) rune {
-		switch {
-		case r == ':':
+		switch r {
+		case ':':
 			return '+'
-		case r == '.':
+		case '.':
 			return r
 		}
 		return safeRune(r)

@@ -100,7 +100,7 @@ func (c *crawlCommand) crawl(ctx context.Context, options native.Options) (*nati
 			progressbar.OptionSetPredictTime(false),
 			progressbar.OptionSetWidth(30),
 		)
-		defer bar.Clear()
+		defer func() { _ = bar.Clear() }()
 		var drawn time.Time
 		options.Progress = func(status crawl.Status) {
 			if time.Since(drawn) < 80*time.Millisecond && status.Waiting == "" {
