@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"syscall/js"
@@ -124,4 +125,17 @@ func (p *page) openFolder(folder []droppedFile) error {
 		p.host.open("channel.cdf", "", channel.text, true, channel.remark)
 	}
 	return err
+}
+
+func hasExtension(name string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
+}
+
+// cdfName is the name under which a channel that came from this URL or file is saved.
+func cdfName(origin string) string {
+	origin, _, _ = strings.Cut(origin, "?")
+	if name := path.Base(origin); hasExtension(name, ".cdf") {
+		return name
+	}
+	return "channel.cdf"
 }

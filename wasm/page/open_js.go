@@ -19,11 +19,17 @@ import (
 // maxFileBytes leaves room for feeds and sitemaps, which may be larger than a CDF.
 const maxFileBytes = 50 << 20
 
+// bindDialog keeps an encoding that was named for one file from applying to the next.
+func (p *page) bindDialog() {
+	ui.On(ui.ByID("open-dialog").Value, "close", func(ui.Event) {
+		p.reopen = nil
+		ui.ByID("encoding").Set("value", "")
+	})
+}
+
 func (p *page) actOnOpening(action, value string) {
 	switch action {
 	case "show-open":
-		p.reopen = nil
-		ui.ByID("encoding").Set("value", "")
 		p.showDialog()
 	case "open-url":
 		p.opening(func() error { return p.openURL(ui.Value("open-url")) })
@@ -61,7 +67,6 @@ func (p *page) opening(open func() error) {
 	err := open()
 	if err == nil {
 		ui.ByID("open-dialog").Call("close")
-		ui.ByID("encoding").Set("value", "")
 		return
 	}
 	p.showDialog(ui.Say("p notice error", panels.Sentence(err)))

@@ -46,6 +46,7 @@ func Start() {
 	bar.Bind(ui.ByID("desktop"), p.act)
 	p.bindTabs()
 	p.bindFiles()
+	p.bindDialog()
 	p.fillSettings()
 	js.Global().Get("document").Call("querySelectorAll", "[data-needs-wasm]").Call("forEach", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		ui.Wrap(args[0]).RemoveAttribute("disabled")

@@ -47,16 +47,3 @@ func shallower(a, b string) int {
 	}
 	return strings.Compare(a, b)
 }
-
-func hasExtension(name string, extensions ...string) bool {
-	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
-}
-
-// cdfName is the name under which a channel that came from this URL or file is saved.
-func cdfName(origin string) string {
-	origin, _, _ = strings.Cut(origin, "?")
-	if name := path.Base(origin); hasExtension(name, ".cdf") {
-		return name
-	}
-	return "channel.cdf"
-}

@@ -3,4 +3,4 @@
 package ui
 
 // drawn is empty outside the browser, where trees are built but never shown.
-type drawn struct{}
+type drawn struct{} //nolint:unused // only the js build draws

@@ -15,7 +15,7 @@ type Node struct {
 	Attrs    []Attr
 	Children []*Node
 
-	drawn drawn
+	drawn drawn //nolint:unused // only the js build draws
 }
 
 // Attr is an attribute of an element.
