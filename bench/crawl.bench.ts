@@ -79,7 +79,7 @@ async function measure(options: SiteOptions): Promise<string[]> {
         wget2: hasWget ? contestant("wget2", (out) => run("wget2", [...wgetFlags, site.start], out)) : () => Number.NaN,
         update: () => update(site),
       },
-      { rounds: slow ? 1 : 5, warmUps: 0 },
+      { rounds: slow ? 1 : 3, warmUps: 0 },
     );
     const peer = (name: "colly" | "wget2") => {
       const share = shortfalls.get(name);

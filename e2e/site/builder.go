@@ -80,7 +80,7 @@ func (b *builder) addNavigation() {
 	for section := range slices.Chunk(b.pages, pagesPerSection) {
 		var list strings.Builder
 		for _, path := range section {
-			fmt.Fprintf(&list, "<li><a href=\"%s\">%s</a>\n", escape(path), b.sentence(4))
+			fmt.Fprintf(&list, "<li><a href=\"%s\">%s</a>\n", path, b.sentence(4))
 		}
 		n++
 		path := b.add(fmt.Sprintf("/section%d.html", n), typeHTML, "<!doctype html><title>Section</title><ul>\n"+list.String()+"</ul>")
@@ -96,9 +96,7 @@ func (b *builder) addNavigation() {
 	fmt.Fprintf(&cdf, "<?XML VERSION=\"1.0\" ENCODING=\"UTF-8\"?>\n<CHANNEL HREF=\"%s\" LEVEL=\"2\">\n", StartPath)
 	fmt.Fprintf(&cdf, "  <TITLE>Generated site: %s</TITLE>\n  <SCHEDULE><INTERVALTIME DAY=\"1\"/></SCHEDULE>\n", b.options.Shape)
 	for _, path := range b.pages[:min(listedItems, len(b.pages))] {
-		fmt.Fprintf(&cdf, "  <ITEM HREF=\"%s\"%s><TITLE>%s</TITLE></ITEM>\n", escape(path), lastMod, b.sentence(4))
+		fmt.Fprintf(&cdf, "  <ITEM HREF=\"%s\"%s><TITLE>%s</TITLE></ITEM>\n", path, lastMod, b.sentence(4))
 	}
 	b.add(ChannelPath, "application/x-cdf", cdf.String()+"</CHANNEL>\n")
 }
-
-func escape(path string) string { return strings.ReplaceAll(path, "&", "&amp;") }

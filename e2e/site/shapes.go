@@ -63,7 +63,8 @@ func (b *builder) articles(shape articles) error {
 func (b *builder) archive() error {
 	const latin1 = "text/html; charset=iso-8859-1"
 	issues := b.options.URLs / 5
-	issuePath := func(n int) string { return fmt.Sprintf("/cgi-bin/issue.asp?year=%d&no=%d", 1990+n%9, n) }
+	// One parameter only, as wget2 1.99 does not decode &amp; in a link.
+	issuePath := func(n int) string { return fmt.Sprintf("/cgi-bin/issue.asp?no=%d", n) }
 	spacer := b.addImage("/Art/Spacer.GIF", 20)
 	b.add("/Art/house.css", typeCSS, fmt.Sprintf("@import url(%s);\nTD { font-size: 10pt }\n", b.addSheet(0)))
 	for n := range issues {
@@ -71,7 +72,7 @@ func (b *builder) archive() error {
 		var menu, text strings.Builder
 		fmt.Fprintf(&menu, "<HTML><BODY BACKGROUND=\"%s\"><TABLE>\r\n", b.addImage(folder+"Paper.GIF", 3000))
 		for range 30 {
-			fmt.Fprintf(&menu, "<TR><TD><IMG SRC=%s WIDTH=4><TD><A HREF=\"%s\" TARGET=_top>%s</A>\r\n", spacer, escape(issuePath(b.random.IntN(issues))), b.sentence(2))
+			fmt.Fprintf(&menu, "<TR><TD><IMG SRC=%s WIDTH=4><TD><A HREF=\"%s\" TARGET=_top>%s</A>\r\n", spacer, issuePath(b.random.IntN(issues)), b.sentence(2))
 		}
 		coverBytes := 12_000
 		if n%40 == 0 {
