@@ -11,12 +11,11 @@ const browser = await launchBrowser();
 const worker = await startWorker({ settings: { PLAN: "paid" } });
 const readerUrl = `${worker.url}/reader.html`;
 
-async function inNewProfile<Result>(work: (page: Page) => Promise<Result>): Promise<Result> {
+async function inNewProfile<Result>(work: (page: Page) => Promise<Result>, installed = true): Promise<Result> {
   const { page, context } = await newVisit(browser);
   context.setDefaultTimeout(600_000);
-  // An installed reader, whose service worker every contestant's requests then pass.
-  await page.goto(readerUrl);
-  await page.evaluate("installReader()");
+  await page.goto(installed ? readerUrl : `${worker.url}/signin.html`);
+  if (installed) await page.evaluate("installReader()");
   return work(page).finally(() => context.close());
 }
 
@@ -60,7 +59,7 @@ async function measureOpening(channels: number, items: number): Promise<(string 
   return [channels, items, duration(results.median("full")), duration(results.median("empty"))];
 }
 
-/** The least that a page could do: fetch each file into a cache, six at a time, with no index and no checks. */
+/** The least that a page could do: fetch each file into a cache, six at a time, with no service worker, index or checks. */
 const bareSync = (id: string) => `(async () => {
   const { entries } = await (await fetch("api/channels/${id}/manifest")).json();
   const cache = await caches.open("channelbar-copy ${id}");
@@ -92,13 +91,13 @@ async function measureSync(urls: number, rounds: number): Promise<(string | numb
           const time = await timed(() => page.evaluate(bareSync(manifest.id)));
           await assertStored(page, manifest);
           return time;
-        }),
+        }, false),
       reader: () =>
         inNewProfile(async (page) => {
           await page.goto(subscribePage(worker.url, site.channel));
           await choose(page, "Keep it offline");
-          // The sync starts as the reader is first drawn, which is when the bare script would.
-          const time = await timed(() => idle(page));
+          await idle(page);
+          const time = await page.evaluate(() => performance.now());
           await storedOnDevice(page);
           await assertStored(page, manifest);
           update.unchanged = await pressUpdate(page);
@@ -141,7 +140,7 @@ try {
     [
       "Files",
       "Size",
-      "First sync",
+      "Opening and first sync",
       "Bare fetch and cache script",
       "Speed against it",
       "10 pages changed",

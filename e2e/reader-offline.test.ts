@@ -40,7 +40,7 @@ async function open(t: TestContext) {
     // Too large for a bundle, in which the rest arrive.
     "/large.svg": picture("grey", 40, 40) + " ".repeat(300_000),
     "/d": (response) => response.writeHead(301, { Location: "/d/" }).end(),
-    "/d/": htmlPage("Moorings", '<img src="plan|é^1.svg" alt="Plan">'),
+    "/d/": htmlPage("Moorings", '<img src="plan|é^1.svg" alt="Plan"><p>Tie up at the east pontoon.</p>'),
     "/d/plan|é^1.svg": picture("olive", 200, 50),
   }).start();
   const visit = await newVisit(browser);
@@ -102,7 +102,10 @@ test("a button leads to a copy that is read offline, gleams, and reports its vie
     await tides.getByRole("link", { name: "On to the lights" }).click();
     await page.getByRole("treeitem", { name: "Lights", selected: true }).waitFor();
     await read(page, "Tides");
-    await read(page, "Harbour", "Cover");
+    // These words are only in the stored page, so they have come through the instance's digest.
+    await page.getByRole("button", { name: "Start page" }).click();
+    await page.getByRole("searchbox").fill("pontoon");
+    assert.deepEqual(await page.locator(".headlines a").allInnerTexts(), ["Moorings"]);
   });
   await publisher.start();
 

@@ -58,6 +58,7 @@ test("subscribing and the gleam need no worker", async (t) => {
     await page.getByRole("link", { name: "the channel file itself" }).getAttribute("href"),
     `${publisher.url}/c.cdf`,
   );
+  assert.equal(site.requests.filter((path) => path.endsWith(".wasm")).length, 1);
   await assertAccessible(page);
   await choose(page, "Tell me when it changes");
   await read(page, "Lights");

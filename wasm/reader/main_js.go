@@ -2,6 +2,8 @@
 package main
 
 import (
+	"runtime/debug"
+
 	"github.com/channelbar/channelbar/wasm/reader/browser"
 	"github.com/channelbar/channelbar/wasm/reader/guidepage"
 	"github.com/channelbar/channelbar/wasm/reader/parts"
@@ -11,6 +13,8 @@ import (
 )
 
 func main() {
+	// The heap is small, and collecting it is slow in WebAssembly.
+	debug.SetGCPercent(300)
 	reader, err := browser.NewReader()
 	switch page := ui.Body().GetAttribute("data-page"); {
 	case page == "guide":

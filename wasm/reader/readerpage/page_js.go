@@ -3,6 +3,7 @@
 package readerpage
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,7 +31,8 @@ var (
 // channel is a subscription with its edition, and what is happening to it in this tab.
 type channel struct {
 	shelf.Subscription
-	edition shelf.Edition
+	edition   shelf.Edition
+	headlines *digest.Digest
 
 	status api.Status
 	// sync is nil unless the copy is being synced.
@@ -50,7 +52,7 @@ type page struct {
 
 	loading   sync.Mutex
 	channels  []*channel
-	headlines digest.Digest
+	headlines *digest.Digest
 
 	stage
 	saver saver
@@ -101,17 +103,19 @@ func (p *page) load() {
 	if p.report(err) {
 		return
 	}
-	channels := make([]*channel, len(subscriptions))
-	changed := len(channels) != len(p.channels)
-	for i, subscription := range subscriptions {
-		c := p.channel(subscription.URL)
-		if c == nil {
-			c = &channel{}
-		}
-		if c.edition.Channel == nil || c.Revision != subscription.Revision {
-			edition, err := p.reader.Shelf.Edition(subscription.URL)
+	// Everything is read before anything changes, since the page may be drawn during a read.
+	editions := map[string]shelf.Edition{}
+	for _, subscription := range subscriptions {
+		if c := p.channel(subscription.URL); c == nil || c.Revision != subscription.Revision {
+			editions[subscription.URL], err = p.reader.Shelf.Edition(subscription.URL)
 			p.report(err)
-			c.edition, changed = edition, true
+		}
+	}
+	channels := make([]*channel, len(subscriptions))
+	for i, subscription := range subscriptions {
+		c := cmp.Or(p.channel(subscription.URL), &channel{})
+		if edition, isNew := editions[subscription.URL]; isNew {
+			c.edition, c.headlines = edition, nil
 		}
 		if c.Mode != subscription.Mode || c.ID != subscription.ID || c.IntervalMinutes != subscription.IntervalMinutes {
 			c.replan(subscription)
@@ -123,10 +127,10 @@ func (p *page) load() {
 			old.stopUpdate()
 		}
 	}
-	p.channels = channels
-	if changed {
-		p.gatherHeadlines()
+	if len(editions) > 0 || len(channels) != len(p.channels) {
+		p.headlines = nil
 	}
+	p.channels = channels
 }
 
 // reload shows what has changed in storage.

@@ -16,16 +16,19 @@ const (
 	sampleChannel   = "samples/harbour/harbour.cdf"
 )
 
-func (p *page) gatherHeadlines() {
-	digests := make([]digest.Digest, len(p.channels))
-	for i, c := range p.channels {
-		for j := range c.edition.Headlines {
-			// The digest leaves secrets out of an address, but here the address names the subscription.
-			c.edition.Headlines[j].Channel = c.URL
+// allHeadlines gathers them when they are first shown, and again only those of a channel with a new edition.
+func (p *page) allHeadlines() *digest.Digest {
+	if p.headlines == nil {
+		digests := make([]digest.Digest, len(p.channels))
+		for i, c := range p.channels {
+			if c.headlines == nil {
+				c.headlines = new(c.edition.Digest(c.URL))
+			}
+			digests[i] = *c.headlines
 		}
-		digests[i].Items = c.edition.Headlines
+		p.headlines = new(digest.Merge(digests...))
 	}
-	p.headlines = digest.Merge(digests...)
+	return p.headlines
 }
 
 func (p *page) startPage() *ui.Node {
@@ -47,7 +50,7 @@ func (p *page) startPage() *ui.Node {
 }
 
 func (p *page) headlineList() *ui.Node {
-	found, now := p.headlines.Search(p.query).Items, time.Now()
+	found, now := p.allHeadlines().Search(p.query).Items, time.Now()
 	list := ui.El("ol headlines")
 	for _, item := range found[:min(len(found), p.shownHeadlines)] {
 		source := item.ChannelTitle

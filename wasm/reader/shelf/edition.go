@@ -5,7 +5,6 @@ import (
 	"maps"
 
 	"github.com/channelbar/channelbar/cdfcore"
-	"github.com/channelbar/channelbar/cdfcore/digest"
 )
 
 // Edition is a channel as it stood at one update.
@@ -15,8 +14,8 @@ type Edition struct {
 	Snapshot string `json:"snapshot,omitempty"`
 	// Stored holds, by URL, those of the channel's pages and logos that are in that copy.
 	Stored map[string]Stored `json:"stored,omitempty"`
-	// Headlines is the channel's part of the start page.
-	Headlines []digest.Item `json:"headlines,omitempty"`
+	// Headlines holds, by their ids in the digest, the items that their stored pages add something to.
+	Headlines map[string]Headline `json:"headlines,omitempty"`
 }
 
 // Stored is a page or logo in the instance's copy.

@@ -3,8 +3,8 @@ package update
 import (
 	"bytes"
 	"compress/gzip"
-	"crypto/rand"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -81,7 +81,7 @@ func (r *Reader) deliverHits(url string) error {
 		cutoff = r.Now().Add(-time.Duration(target.PurgeMinutes) * time.Minute)
 	}
 	for {
-		batch, err := r.Shelf.NextBatch(url, rand.Text(), cutoff)
+		batch, err := r.Shelf.NextBatch(url, fmt.Sprintf("%016x", rand.Uint64()), cutoff)
 		if err != nil || len(batch.Hits) == 0 {
 			return err
 		}

@@ -51,7 +51,7 @@ func (r *Reader) Subscribe(found Found, choice Choice) (string, error) {
 		err = r.Shelf.DropHits(address)
 	}
 	if err == nil && needsEdition && found.Channel != nil {
-		err = r.Shelf.Publish(address, editionOf(address, found.Channel))
+		err = r.Shelf.Publish(address, shelf.Edition{Channel: found.Channel})
 	}
 	return address, errors.Join(err, r.Tidy())
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/cdfcore/digest"
 	"github.com/channelbar/channelbar/wasm/reader/instance"
 	"github.com/channelbar/channelbar/wasm/reader/offline"
 	"github.com/channelbar/channelbar/wasm/reader/shelf"
@@ -38,9 +37,9 @@ type Reader struct {
 }
 
 const (
-	// maxHeadlines is how many of a channel's newest items are on the start page.
-	maxHeadlines = 500
-	syncAttempts = 3
+	// completedHeadlines is how many of a channel's newest items are taken from the instance's digest.
+	completedHeadlines = 500
+	syncAttempts       = 3
 )
 
 // Update brings one subscription up to date, and then delivers its page hits. The status is that
@@ -82,7 +81,7 @@ func (r *Reader) attempt(ctx context.Context, url string, report func(offline.Pr
 		if found.Channel == nil {
 			return api.Status{}, found.Problem
 		}
-		return api.Status{}, r.Shelf.Publish(url, editionOf(url, found.Channel))
+		return api.Status{}, r.Shelf.Publish(url, shelf.Edition{Channel: found.Channel})
 	}
 	status, err := r.Instance.Status(subscription.ID)
 	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Status == 404 {
@@ -92,12 +91,6 @@ func (r *Reader) attempt(ctx context.Context, url string, report func(offline.Pr
 		err = r.follow(ctx, subscription, status.Snapshot, report)
 	}
 	return status, err
-}
-
-// editionOf is the edition of a channel of which there is no copy.
-func editionOf(url string, channel *cdfcore.Channel) shelf.Edition {
-	headlines := digest.Gather(digest.Provider{URL: url}, channel, nil).Newest(maxHeadlines)
-	return shelf.Edition{Channel: channel, Headlines: headlines.Items}
 }
 
 // follow moves a subscription on to the instance's newest snapshot.
@@ -163,14 +156,11 @@ func (r *Reader) readSnapshot(subscription shelf.Subscription, snapshot string) 
 	if err != nil {
 		return nil, shelf.Edition{}, err
 	}
-	edition := shelf.Edition{Channel: model.Channel}
-	if headlines, err := r.Instance.Digest(subscription.ID, maxHeadlines); err == nil && len(headlines.Items) > 0 {
-		edition.Headlines = headlines.Items
-	} else {
-		// The instance's digest only adds what the pages say of themselves, which is no reason to hold a copy back.
-		edition = editionOf(subscription.URL, model.Channel)
+	edition := shelf.Edition{Channel: model.Channel, Snapshot: snapshot, Stored: locate(model.Channel, manifest)}
+	// The instance's digest only adds what the pages say of themselves, which is no reason to hold a copy back.
+	if headlines, err := r.Instance.Digest(subscription.ID, completedHeadlines); err == nil {
+		edition.Complete(subscription.URL, headlines)
 	}
-	edition.Snapshot, edition.Stored = manifest.Snapshot, locate(model.Channel, manifest)
 	return manifest, edition, nil
 }
 
