@@ -106,6 +106,7 @@ test("a button leads to a copy that is read offline, gleams, and reports its vie
     await page.getByRole("button", { name: "Start page" }).click();
     await page.getByRole("searchbox").fill("pontoon");
     assert.deepEqual(await page.locator(".headlines a").allInnerTexts(), ["Moorings"]);
+    await read(page, "Harbour", "Cover");
   });
   await publisher.start();
 
