@@ -24,7 +24,7 @@ func (d *Document) WhatItIs() string {
 		return "it looks like JSON"
 	case strings.HasPrefix(text, "(*"):
 		return "it is a Wolfram Computable Document, which shares the .cdf extension"
-	case len(d.Tree.Top) > 0:
+	case len(d.Tree.Top) > 0 && text[0] == '<':
 		return "it starts with <" + d.Tree.Top[0].Name + "> and has no CHANNEL element around it"
 	}
 	return "it has no CHANNEL element"
