@@ -110,6 +110,7 @@ async function memory(): Promise<string[][]> {
     const sizes = [await analyser.evaluate<number>(wasmBytes), await p.page.evaluate<number>(wasmBytes), usedSize];
     rows.push([edits.toLocaleString("en"), ...sizes.map(megabytes), nodes.toLocaleString("en")]);
   }
+  assert.deepEqual(p.visit.errors, []);
   await p.visit.context.close();
   return rows;
 }

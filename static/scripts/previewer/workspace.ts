@@ -37,7 +37,7 @@ export class Workspace {
     redoButton.addEventListener("click", () => redo(this.view));
     // After a button has changed the text the focus is on that button, and the keys must still work.
     addEventListener("keydown", (event) => {
-      const elsewhere = !(event.target as Element).closest("input, dialog, .cm-editor");
+      const elsewhere = event.target instanceof Element && !event.target.closest("input, dialog, .cm-editor");
       if (elsewhere && /^[yz]$/i.test(event.key) && runScopeHandlers(this.view, event, "editor"))
         event.preventDefault();
     });
