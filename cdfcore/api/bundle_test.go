@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"bytes"
+	"errors"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -16,8 +17,8 @@ func FuzzBundle(f *testing.F) {
 		_, _ = api.ReadBundle(body, 1)
 		file := api.Bundled{Index: 1, Headers: map[string]string{"Refresh": "0;\n"}, Body: append(body, '.')}
 		var bundle bytes.Buffer
-		if file.Write(&bundle) != nil || file.Write(&bundle) != nil {
-			t.Fatal("a buffer refused a write")
+		if err := errors.Join(file.Write(&bundle), file.Write(&bundle)); err != nil {
+			t.Fatal(err)
 		}
 		if files, err := api.ReadBundle(bundle.Bytes(), 2); !cmp.Equal([]api.Bundled{file, file}, files) {
 			t.Errorf("read %v and %v", files, err)
