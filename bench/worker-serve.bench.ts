@@ -53,9 +53,10 @@ for (const [name, entries] of Object.entries(served)) {
 }
 printTable("Serving, warm: requests a second", ["Work", "Plain JavaScript", "Channelbar", "Ratio"], warmRows);
 
-/** Reads more packs than the worker keeps in memory. */
+const filler = await copyOfSite(6000);
+/** Reads more packs and parts of an index than the worker keeps in memory. */
 async function pushOutOfMemory(): Promise<void> {
-  for (const { copy } of usual.entries.filter((_, at) => at % 25 === 0)) await ask(ours.url + copy);
+  for (const { copy } of filler.entries.filter((_, at) => at % 150 === 0)) await ask(ours.url + copy);
 }
 let round = 0;
 async function fromKV(manifest: Manifest): Promise<number> {

@@ -5,16 +5,10 @@
 package main
 
 import (
-	"runtime/debug"
 	_ "time/tzdata" // a worker has no zone files
 
 	"github.com/channelbar/channelbar/worker/cloudflare"
 	"github.com/channelbar/channelbar/worker/routes"
 )
 
-func main() {
-	// The isolate has 128 MB for this heap, the program's data and the bodies that JavaScript holds.
-	debug.SetMemoryLimit(40 << 20)
-	debug.SetGCPercent(200)
-	cloudflare.Serve(routes.New)
-}
+func main() { cloudflare.Serve(routes.New) }

@@ -37,6 +37,7 @@ func Alarm(h host.Host, config *settings.Settings) (published string, err error)
 	if s.pause() == nil {
 		if err := s.runSlice(); err != nil {
 			s.notes.Fault = fmt.Sprintf("The update broke off and will be tried again: %v.", err)
+			s.turn = turn{}
 			return "", errors.Join(err, rows.Put(h.Storage(), notesKey, s.notes), s.reopen())
 		}
 		s.notes.Fault = ""
@@ -64,6 +65,7 @@ func Alarm(h host.Host, config *settings.Settings) (published string, err error)
 	s.setAlarm()
 	if s.pause() != nil || !s.use().Wake().Before(h.Now().Add(shortWait)) || !s.use().Busy() {
 		// Nothing more is to be done for a while, so the memory is better used by others.
+		s.turn = turn{}
 		return published, s.reopen()
 	}
 	return published, nil
@@ -83,10 +85,13 @@ func (s *Subscription) runSlice() (err error) {
 		}
 	}()
 	s.unreported++
+	if ready, err := s.awaitTurn(); !ready {
+		return err
+	}
 	run := slice{
 		host: s.host, crawler: s.use, room: s.settings.Slice, timeout: s.settings.Limits.FetchTimeout,
 		maxScan: s.settings.Limits.MaxScan, headKey: snapshot.HeadKey(s.record.ID), charge: s.report,
-		abandoned: func() bool { return s.record.Deleting },
+		abandoned: func() bool { return s.record.Deleting }, crowded: s.crowded,
 	}
 	if err := run.run(); err != nil {
 		return err

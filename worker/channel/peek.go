@@ -34,11 +34,12 @@ func Peek(h host.Host, config *settings.Settings, record Record, look func(*sour
 	if err != nil {
 		return err
 	}
+	never := func() bool { return false }
 	run := slice{
 		host: h, crawler: func() *crawl.Crawler { return crawler },
 		room: config.Slice, timeout: config.Limits.FetchTimeout, maxScan: config.Limits.MaxScan,
 		charge:    func(_, _ directory.Spending) (directory.Grant, error) { return directory.Grant{}, errOnlyLooking },
-		abandoned: func() bool { return false },
+		abandoned: never, crowded: never,
 	}
 	if err := run.run(); err != nil {
 		return err

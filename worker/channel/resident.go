@@ -37,6 +37,7 @@ type resident struct {
 	touched    time.Time
 
 	slicing bool
+	turn    turn
 	// unreported counts the slices that the directory has not heard of, and listed is what it last heard.
 	unreported int
 	listed     api.Status
@@ -67,7 +68,9 @@ func Open(h host.Host, config *settings.Settings) (*Subscription, error) {
 // load gives nil for an empty object, and also gives a channel that is being deleted.
 func load(h host.Host, config *settings.Settings) (*Subscription, error) {
 	now := h.Now()
-	maps.DeleteFunc(residents, func(_ int, r *resident) bool { return !r.slicing && now.Sub(r.touched) > residentFor })
+	maps.DeleteFunc(residents, func(_ int, r *resident) bool {
+		return now.Sub(r.touched) > residentFor && !r.slicing
+	})
 	s := &Subscription{resident: residents[h.ObjectNumber()], host: h, settings: config}
 	if s.resident != nil {
 		s.touched = now

@@ -37,6 +37,8 @@ type slice struct {
 	charge func(spent, wants directory.Spending) (directory.Grant, error)
 	// abandoned reports that the fetches in flight are no longer wanted.
 	abandoned func() bool
+	// crowded reports that the memory is needed by others.
+	crowded func() bool
 
 	lastJob int
 	fetches map[int]crawl.Fetch
@@ -54,7 +56,7 @@ func (s *slice) run() error {
 			s.cancelFetches()
 		}
 		now := s.host.Now()
-		if now.After(end) || s.fetched > sliceBytes {
+		if now.After(end) || s.fetched > sliceBytes || s.crowded() {
 			s.room.Fetches = 0
 		}
 		work, err := s.crawler().Next(now, s.room)

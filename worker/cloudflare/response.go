@@ -4,7 +4,6 @@ package cloudflare
 
 import (
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall/js"
@@ -15,10 +14,12 @@ import (
 // streamBytes is the size past which an answer is streamed, and the size of each piece.
 const streamBytes = 256 << 10
 
-// responseWriter leaves the status and headers to syumai/workers, and hands the body to the task.
+// responseWriter leaves the status to syumai/workers, and hands the headers and the body to the task. The library
+// would make two js.Values for each header, and die of one that JavaScript refuses.
 type responseWriter struct {
 	http.ResponseWriter
-	task *task
+	task   *task
+	header http.Header
 	// buffer is what Write has collected, and unsent counts what the task holds.
 	buffer    []byte
 	unsent    int
@@ -26,6 +27,8 @@ type responseWriter struct {
 	streaming bool
 	err       error
 }
+
+func (w *responseWriter) Header() http.Header { return w.header }
 
 func (w *responseWriter) Write(data []byte) (int, error) {
 	if len(data) >= streamBytes {
@@ -110,10 +113,15 @@ func (w *responseWriter) sendHead() {
 	if w.streaming {
 		return
 	}
-	// JavaScript would throw at these, in a goroutine of the library's where nothing recovers.
-	for name, values := range w.Header() {
-		w.Header()[name] = slices.DeleteFunc(values, func(value string) bool { return strings.ContainsAny(value, "\x00\r\n") })
+	var lines strings.Builder
+	for name, values := range w.header {
+		for _, value := range values {
+			if !strings.ContainsAny(value, "\x00\r\n") {
+				lines.WriteString(name + ": " + value + "\n")
+			}
+		}
 	}
+	w.task.call("setHeaders", lines.String())
 	library := w.ResponseWriter.(interface {
 		WriteRawJSBody(js.Value)
 		Ready()

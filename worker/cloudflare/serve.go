@@ -25,6 +25,7 @@ var (
 // Serve never returns. It calls configure for the handler before the first request, and whenever the worker's
 // variables change.
 func Serve(configure func(variables map[string]string) host.Handler) {
+	paceCollector(struct{}{})
 	var handler host.Handler
 	export("configure", func(args []js.Value) { handler = configure(readVariables(args[0].String())) })
 	export("resume", func(args []js.Value) { tasks[args[0].Int()].resumed <- args[1].Float() })
@@ -64,7 +65,7 @@ func serve(handler host.Handler, w http.ResponseWriter, r *http.Request) {
 	id := binding.Get("task").Int()
 	t := &task{id: int32(id), resumed: make(chan float64, 1)}
 	tasks[id] = t
-	answer := &responseWriter{ResponseWriter: w, task: t, headOnly: r.Method == http.MethodHead}
+	answer := &responseWriter{ResponseWriter: w, task: t, header: make(http.Header, 16), headOnly: r.Method == http.MethodHead}
 	failed := true
 	defer func() {
 		if cause := recover(); cause != nil && cause != http.ErrAbortHandler { //nolint:errorlint // a panic's value is not wrapped

@@ -16,6 +16,10 @@ async function serve(request: Request, env: Env, place: Place): Promise<Response
   }
 }
 
+// See worker/routes/rehearsal.go.
+const rehearsal = new Request("https://object/internal/rehearsal?url=http://a.test/a.cdf", { method: "HEAD" });
+await new Task(rehearsal, { PLAN: "free" } as unknown as Env, { name: "STARTUP", waitUntil: () => {} }).answer();
+
 export default {
   fetch(request, env, context) {
     const key = answerKey(request);

@@ -62,7 +62,7 @@ export class Program {
     usage.wasmBytes = this.#go.mem.byteLength;
   }
 
-  /** Gives Go the request. The answer has a status and headers; the task holds its body. */
+  /** Gives Go the request. The answer has the status; the task holds the rest. */
   serve(task: Task, { method, url, headers }: Request, env: Env): Promise<Response> {
     this.#abandonLostTasks();
     this.#tasks.set(task.id, task);

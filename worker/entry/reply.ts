@@ -10,8 +10,9 @@ export function answerKey({ method, url, headers }: Request): string | undefined
   return `${url}\n${headers.get("authorization")}\n${headers.get("cookie")}`;
 }
 
-/** The body of an answer, as Go writes it: collected whole, or streamed once Go says that it is large. */
+/** An answer as Go writes it: collected whole, or streamed once Go says that it is large. */
 export class Reply {
+  headers: [string, string][] = [];
   #chunks: Uint8Array[] = [];
   #stream?: { readable: ReadableStream; writer: WritableStreamDefaultWriter };
 
@@ -53,14 +54,14 @@ export class Reply {
     await (failed ? writer?.abort(new Error("the answer could not be finished")) : writer?.close())?.catch(() => {});
   }
 
-  /** Joins the body to Go's status and headers, and keeps the whole under `key` if there is one. */
-  toResponse(head: Response, key: string | undefined, keepMs: number): Response {
-    if (this.#stream) return new Response(this.#stream.readable, head);
-    if (this.#chunks.length === 0) return head;
-    const body = new Bytes(this.#chunks.splice(0)).body();
-    if (key && keepMs > 0 && head.status === 200 && body instanceof Uint8Array) {
-      answers.set(key, { body, init: { headers: new Headers(head.headers) } }, body.length, keepMs);
+  /** Keeps the whole answer under `key`, if there is one. */
+  toResponse(status: number, key: string | undefined, keepMs: number): Response {
+    const init = { status, headers: new Headers(this.headers) };
+    if (this.#stream) return new Response(this.#stream.readable, init);
+    const body = this.#chunks.length > 0 ? new Bytes(this.#chunks.splice(0)).body() : null;
+    if (key && keepMs > 0 && status === 200 && body instanceof Uint8Array) {
+      answers.set(key, { body, init }, body.length, keepMs);
     }
-    return new Response(body, head);
+    return new Response(body, init);
   }
 }

@@ -14,7 +14,7 @@ type Limiter = "READ_LIMIT" | "WORK_LIMIT" | "WRITE_LIMIT";
 
 /** Where a task runs: the front worker, or an object with its storage and those who wait on it. */
 export interface Place {
-  name: Namespace | "FRONT";
+  name: Namespace | "FRONT" | "STARTUP";
   waitUntil(work: Promise<unknown>): void;
   /** Differs for every object that the isolate has made, also when one is made again after a reset. */
   objectNumber?: number;
@@ -26,6 +26,14 @@ const USUAL_VALUE_BYTES = 1 << 20;
 
 const encoder = new TextEncoder();
 let lastId = 0;
+
+/** Go passes headers as one text, with a "name: value" on each line. */
+function headersOf(lines: string): [string, string][] {
+  return lines
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => [line.slice(0, line.indexOf(":")), line.slice(line.indexOf(":") + 2)]);
+}
 
 /** One request or alarm, and the goroutine that serves it. Go names bytes by their handles here. */
 export class Task {
@@ -65,7 +73,7 @@ export class Task {
       const body = this.#requestBody?.body() ?? this.request.body;
       return this.#destination.fetch(new Request(this.request, { body, redirect: "manual" }));
     }
-    return this.#reply.toResponse(head, this.#isCurrent() ? answerKey(this.request) : undefined, this.#repeatMs);
+    return this.#reply.toResponse(head.status, this.#isCurrent() ? answerKey(this.request) : undefined, this.#repeatMs);
   }
 
   crash(error = new Error("the Go program ended")): void {
@@ -150,6 +158,10 @@ export class Task {
     this.#reply.add(this.blobs.takeGathered());
   }
 
+  setHeaders(lines: string): void {
+    this.#reply.headers = headersOf(lines);
+  }
+
   startStream(length: number): void {
     this.#reply.startStream(length);
   }
@@ -228,9 +240,7 @@ export class Task {
   // Jobs
 
   startDownload(id: number, url: string, headerLines: string, limit: number, timeoutMs: number): void {
-    const lines = headerLines.split("\n").filter(Boolean);
-    const headers = lines.map((line) => line.split(/:(.*)/s, 2) as [string, string]);
-    this.#jobs.start(id, (job) => download(url, headers, limit, timeoutMs, job));
+    this.#jobs.start(id, (job) => download(url, headersOf(headerLines), limit, timeoutMs, job));
   }
 
   startGet(id: number, key: string): void {

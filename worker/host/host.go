@@ -58,6 +58,8 @@ const (
 	Channel   Place = "CHANNELS"
 	Directory Place = "DIRECTORY"
 	Workshop  Place = "WORKSHOPS"
+	// Startup is the isolate's top level, which has no I/O and no clock.
+	Startup Place = "STARTUP"
 )
 
 // Object names one Durable Object.

@@ -12,6 +12,8 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/snapshot/storetest"
 	"github.com/channelbar/channelbar/worker/channel"
+	"github.com/channelbar/channelbar/worker/host"
+	"github.com/channelbar/channelbar/worker/host/hosttest"
 )
 
 func TestSubscribeThenReadStatusAndManifest(t *testing.T) {
@@ -233,4 +235,13 @@ func TestNewerStoredFormatIsRefused(t *testing.T) {
 	in.Rows(channel.Object(id))["subscription"] = []byte(`{"version": 2}`)
 	in.Restart()
 	in.owner("GET /api/channels/"+id, "").refused(http.StatusInternalServerError, "newer version")
+}
+
+func TestRehearsalRunsToItsEndAndTouchesNothing(t *testing.T) {
+	in := newInstance(t, nil)
+	answer := testAnswer{in.DoAt(host.Startup, hosttest.Request(http.MethodHead, "/internal/rehearsal", "")), t, "the rehearsal"}
+	answer.want(http.StatusOK, `"diagnostics"`)
+	if len(in.asked)+in.RowsWritten > 0 {
+		t.Errorf("it fetched %v and wrote %d rows", in.asked, in.RowsWritten)
+	}
 }

@@ -60,9 +60,12 @@ func Request(method, pathAndQuery, body string) *http.Request {
 }
 
 // Do sends a request to the front worker.
-func (p *Platform) Do(r *http.Request) *httptest.ResponseRecorder {
+func (p *Platform) Do(r *http.Request) *httptest.ResponseRecorder { return p.DoAt(host.Front, r) }
+
+// DoAt sends a request to a place that no client can reach.
+func (p *Platform) DoAt(place host.Place, r *http.Request) *httptest.ResponseRecorder {
 	body, _ := io.ReadAll(r.Body)
-	return p.serve(host.Object{Place: host.Front}, r, body)
+	return p.serve(host.Object{Place: place}, r, body)
 }
 
 func (p *Platform) serve(at host.Object, r *http.Request, body []byte) *httptest.ResponseRecorder {
