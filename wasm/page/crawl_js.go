@@ -63,15 +63,15 @@ func (p *page) runCrawl() error {
 	if err != nil {
 		return err
 	}
+	c.NeedsLogin = c.Owner && status.NeedsLogin
 	if status.State == api.Failed {
-		c.NeedsLogin = c.Owner && (c.NeedsLogin || status.NeedsLogin)
 		return errors.New("the crawl failed: " + status.LastError)
 	}
 	var manifest panels.Manifest
 	if err := ui.FetchJSON("GET", c.route+"/manifest", nil, &manifest); err != nil {
 		return err
 	}
-	c.NeedsLogin = false
+	c.Failure = status.LastError
 	c.SetManifest(&manifest)
 	return nil
 }

@@ -35,7 +35,7 @@ type Crawl struct {
 	Progress api.Progress
 	// NeedsLogin is set once the site has asked for a name and password.
 	NeedsLogin bool
-	// Waiting says why the crawl is paused; Failure, why it failed.
+	// Waiting says why the crawl is paused; Failure, why all or part of it failed.
 	Waiting, Failure string
 	Shown            Shown
 
