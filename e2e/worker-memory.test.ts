@@ -96,12 +96,13 @@ function pour(response: ServerResponse): void {
 test("endless, huge, compression-bomb and broken answers end in a named skip", async (t) => {
   const bomb = gzipSync(Buffer.alloc(200 * MiB));
   const origin = await startOrigin({
-    "/news.cdf": channelOf(["/endless.html", "/huge.gif", "/bomb.html", "/half.html", "/fine.html"]),
+    "/news.cdf": channelOf(["/endless.html", "/huge.gif", "/bomb.html", "/half.html", "/odd.html", "/fine.html"]),
     "/endless.html": (_, response) => pour(response),
     "/huge.gif": (_, response) => pour(response.writeHead(200, { "Content-Length": 5e9 })),
     "/bomb.html": (_, response) => response.writeHead(200, { "Content-Encoding": "gzip" }).end(bomb),
     "/half.html": (_, response) =>
       response.writeHead(200, { "Content-Length": 100 }).write("half", () => response.destroy()),
+    "/odd.html": (_, response) => response.writeHead(200, { "Content-Encoding": "x-gzip" }).end(gzipSync("odd")),
     "/fine.html": (_, response) => response.writeHead(200, { "Content-Encoding": "gzip" }).end(gzipSync("fine")),
   });
   t.after(() => origin.close());
@@ -112,6 +113,7 @@ test("endless, huge, compression-bomb and broken answers end in a named skip", a
     "/huge.gif": "too-large",
     "/bomb.html": "too-large",
     "/half.html": "network",
+    "/odd.html": "network",
   });
   assert.equal(await (await worker.owner(entries[0]?.copy ?? "")).text(), "fine");
   await assertFits(t, worker);

@@ -6,21 +6,18 @@ import { buildSync } from "esbuild";
 import { startWorker, type Worker } from "../../e2e/support/worker.ts";
 import { root } from "../../worker/scripts/local.ts";
 
-/** Neither has Miniflare's stand-in for Cloudflare's asset router in front of it. */
-const withoutAssets = { assets: undefined };
-
 export function startOurs(plan: "free" | "paid"): Promise<Worker> {
-  return startWorker({ settings: { PLAN: plan }, miniflare: withoutAssets });
+  return startWorker({ settings: { PLAN: plan } });
 }
 
 export function startPlain(): Promise<Worker> {
   const path = join(root, "bench/worker/plain.ts");
   const contents = buildSync({ entryPoints: [path], write: false, format: "esm" }).outputFiles[0]?.text;
   const modules = [{ type: "ESModule" as const, path, contents }];
-  return startWorker({ miniflare: { ...withoutAssets, modules, durableObjects: {} } });
+  return startWorker({ miniflare: { modules, durableObjects: {} } });
 }
 
-export const plainPath = (action: "crawl" | "read", url: string) => `/${action}?url=${encodeURIComponent(url)}`;
+export const plainPath = (action: "crawl" | "read", url: string) => `/api/${action}?url=${encodeURIComponent(url)}`;
 
 const agent = new Agent({ keepAlive: true });
 

@@ -65,7 +65,7 @@ export default {
   async fetch(request: Request, env: { SNAPSHOTS: KVNamespace }): Promise<Response> {
     const { pathname, searchParams } = new URL(request.url);
     const url = searchParams.get("url") ?? "";
-    if (pathname === "/crawl") return Response.json({ writes: await crawl(url, env.SNAPSHOTS) });
+    if (pathname === "/api/crawl") return Response.json({ writes: await crawl(url, env.SNAPSHOTS) });
     const { value, metadata } = await env.SNAPSHOTS.getWithMetadata<{ type: string }>(url, "arrayBuffer");
     return new Response(value, { status: value ? 200 : 404, headers: { "Content-Type": metadata?.type ?? "" } });
   },

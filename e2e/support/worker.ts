@@ -147,7 +147,7 @@ export class Worker {
 
   /** The keys in KV that start with the prefix. */
   async keys(prefix = ""): Promise<string[]> {
-    const namespace = await this.miniflare?.getKVNamespace("SNAPSHOTS");
+    const namespace = await this.miniflare?.getKVNamespace("SNAPSHOTS", "channelbar");
     const { keys } = (await namespace?.list({ prefix })) ?? assert.fail("workerd is not running");
     return keys.map((key: { name: string }) => key.name);
   }

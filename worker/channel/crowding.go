@@ -54,7 +54,8 @@ func (s *Subscription) crowded() bool {
 	ahead := 0
 	for _, other := range residents {
 		// One that should be running and is not has been moved or reset by the platform.
-		present := other.slicing || other.touched.Add(shortWait).After(s.touched)
+		silence := s.touched.Sub(other.touched)
+		present := silence < shortWait || other.slicing && silence < residentFor
 		if other.turn.number != 0 && other.turn.number < s.turn.number && present {
 			ahead += other.turn.weight()
 		}

@@ -83,6 +83,8 @@ func load(h host.Host, config *settings.Settings) (*Subscription, error) {
 	if found, err := rows.Get(h.Storage(), recordKey, &s.record); !found || err != nil {
 		return nil, err
 	}
+	// One that the platform reset in mid-slice would go on counting against this one's memory.
+	maps.DeleteFunc(residents, func(_ int, earlier *resident) bool { return earlier.record.ID == s.record.ID })
 	if _, err := rows.Get(h.Storage(), notesKey, &s.notes); err != nil {
 		return nil, err
 	}
@@ -123,7 +125,7 @@ func (s *Subscription) reconfigure() error {
 
 func (s *Subscription) crawlConfig() (crawl.Config, error) {
 	config, err := s.record.crawlConfig(s.settings)
-	config.Journal, config.Read = &s.journal, s.resident.read
+	config.Journal, config.Read = &s.journal, s.read
 	return config, err
 }
 

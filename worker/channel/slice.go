@@ -133,6 +133,9 @@ func (s *slice) deliver(fetch crawl.Fetch, outcome host.Outcome) {
 	case outcome.Err != nil:
 		result.Failure, result.Detail = crawl.Network, networkDetail(outcome)
 	case body == nil:
+	case isStillEncoded(outcome.Header):
+		result.Failure, result.Detail = crawl.Network, "it came in an encoding that was not asked for"
+		body.Release()
 	case fetch.MayHold && body.Len() >= crawl.HoldFrom && (body.Len() > s.maxScan || hasNoLinks(outcome.Header)):
 		s.held[fetch.ID], result.Held = body, body.Len()
 	case body.Len() <= scratchBytes:
@@ -146,9 +149,20 @@ func (s *slice) deliver(fetch crawl.Fetch, outcome host.Outcome) {
 	s.crawler().Fetched(s.host.Now(), result)
 }
 
+// isStillEncoded knows that workerd undoes exactly "gzip" and "br". Any other word, such as a charset that was put
+// here by mistake, is no encoding at all.
+func isStillEncoded(header snapshot.Header) bool {
+	coding := header.Get("content-encoding")
+	return coding != "gzip" && coding != "br" && containsAny(coding, "gzip", "br", "compress", "deflate", "zstd")
+}
+
+func containsAny(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(text), word) })
+}
+
 func hasNoLinks(header snapshot.Header) bool {
-	kind := strings.ToLower(header.Get("content-type"))
-	return kind != "" && !slices.ContainsFunc([]string{"html", "xml", "css"}, func(word string) bool { return strings.Contains(kind, word) })
+	kind := header.Get("content-type")
+	return kind != "" && !containsAny(kind, "html", "xml", "css")
 }
 
 // networkDetail replaces workerd's words, which are the same for most faults and name no cause.

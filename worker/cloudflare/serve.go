@@ -27,23 +27,25 @@ var (
 func Serve(configure func(variables map[string]string) host.Handler) {
 	paceCollector(struct{}{})
 	var handler host.Handler
-	export("configure", func(args []js.Value) { handler = configure(readVariables(args[0].String())) })
-	export("resume", func(args []js.Value) { tasks[args[0].Int()].resumed <- args[1].Float() })
-	export("abandon", func(args []js.Value) {
-		if t := tasks[args[0].Int()]; t != nil {
-			close(t.resumed)
-		}
-	})
+	binding.Set("configure", js.FuncOf(func(_ js.Value, args []js.Value) any {
+		handler = configure(readVariables(args[0].String()))
+		return nil
+	}))
 	workers.ServeNonBlock(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { serve(handler, w, r) }))
 	workers.Ready()
 	select {}
 }
 
-func export(name string, function func(args []js.Value)) {
-	binding.Set(name, js.FuncOf(func(_ js.Value, args []js.Value) any {
-		function(args)
-		return nil
-	}))
+// wake and abandon only make a waiting goroutine runnable. The entry then resumes the scheduler, which runs it.
+
+//go:wasmexport wake
+func wake(id int32, result float64) { tasks[int(id)].resumed <- result }
+
+//go:wasmexport abandon
+func abandon(id int32) {
+	if t := tasks[int(id)]; t != nil {
+		close(t.resumed)
+	}
 }
 
 // readVariables takes [name, value] pairs. wrangler.toml may give a value as a number or a boolean.

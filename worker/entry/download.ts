@@ -26,6 +26,7 @@ export async function download(
     job.deadline = Date.now() + left;
   };
   try {
+    headers.push(["accept-encoding", "gzip"]);
     const response = await fetch(url, { headers, redirect: "manual", cache: "no-store", signal: controller.signal });
     result.status = response.status;
     for (const [name, value] of response.headers) result.headers += `${name}: ${value}\n`;

@@ -5,14 +5,19 @@ import { runtimeImports, taskImports } from "./imports.ts";
 import { notePeak, usage } from "./memory.ts";
 import type { Task } from "./task.ts";
 
-/** What Go and this entry share. syumai/workers adds handleRequest; worker/cloudflare adds the other functions. */
+/** What Go and this entry share. syumai/workers adds handleRequest; worker/cloudflare adds configure. */
 interface Binding {
   /** The task that the next call of handleRequest belongs to. */
   task?: number;
   handleRequest(request: GoRequest): Promise<Response>;
   configure(variables: string): void;
-  resume(task: number, result: number): void;
+}
+
+interface Exports {
+  wake(task: number, result: number): void;
   abandon(task: number): void;
+  /** The Go runtime's own: runs goroutines until all of them wait. */
+  resume(): void;
 }
 
 /** As much of a Request as syumai/workers reads. The body stays behind, for Task.readRequest. */
@@ -26,7 +31,7 @@ interface GoRequest {
 /** Wasm memory never shrinks, so an instance that one large job has grown is replaced after a spell of idleness. */
 const RETIRE_BYTES = 56 << 20;
 const RETIRE_IDLE_MS = 10_000;
-/** No invocation lasts this long: a task that seems to has been cancelled by the platform. */
+/** A task that has waited this long has been cancelled by the platform, which does not say so. */
 const ABANDON_MS = 16 * 60_000;
 
 export class Program {
@@ -35,6 +40,7 @@ export class Program {
   readonly #tasks = new Map<number, Task>();
   readonly #binding = {} as Binding;
   readonly #go = new Go();
+  readonly #exports: Exports;
   #variables = "";
   #lastUsed = 0;
   #dead = false;
@@ -54,6 +60,7 @@ export class Program {
       workers: { ready: () => {} },
       channelbar: taskImports(view, (id) => this.#tasks.get(id) as Task),
     });
+    this.#exports = instance.exports as unknown as Exports;
     // syumai/workers looks here as it starts.
     Object.assign(globalThis, { context: { binding: this.#binding } });
     // This returns once main has registered its handlers and blocked.
@@ -82,7 +89,12 @@ export class Program {
 
   /** Runs the task's goroutine, and only that one, until it next waits. */
   resume(task: Task, result: number): void {
-    if (this.#tasks.has(task.id)) this.#enter(() => this.#binding.resume(task.id, result));
+    if (!this.#tasks.has(task.id)) return;
+    task.resumedAt = Date.now();
+    this.#enter(() => {
+      this.#exports.wake(task.id, result);
+      this.#exports.resume();
+    });
   }
 
   forget(task: Task): void {
@@ -108,8 +120,11 @@ export class Program {
 
   #abandonLostTasks(): void {
     for (const task of this.#tasks.values()) {
-      if (Date.now() - task.startedAt < ABANDON_MS) break;
-      this.#enter(() => this.#binding.abandon(task.id));
+      if (Date.now() - task.resumedAt < ABANDON_MS) continue;
+      this.#enter(() => {
+        this.#exports.abandon(task.id);
+        this.#exports.resume();
+      });
       task.blobs.releaseAll();
       this.forget(task);
     }

@@ -38,7 +38,7 @@ function headersOf(lines: string): [string, string][] {
 /** One request or alarm, and the goroutine that serves it. Go names bytes by their handles here. */
 export class Task {
   readonly id = ++lastId;
-  readonly startedAt = Date.now();
+  resumedAt = Date.now();
   readonly blobs = new Blobs();
   readonly #program = Program.current();
   readonly #epoch = usage.epoch;

@@ -44,18 +44,26 @@ export async function runLocally({ port, state, settings, wasm, miniflare, onLog
     external: ["cloudflare:*", "*.wasm"],
   });
   const earlier = children.length;
-  const server = new Miniflare({
-    ...workerOptions,
+  const { assets, ...bindings } = workerOptions;
+  const site = { name: "site", modules: true, script: "export default {}", assets: { ...assets, routerConfig: {} } };
+  const worker = {
+    ...bindings,
+    name: "channelbar",
+    // Miniflare's stand-in for Cloudflare's asset router takes as long as serving a page does, so these go round it.
+    routes: assets?.routerConfig?.static_routing?.user_worker.map((path: string) => `*${path.replace(/\*?$/, "*")}`),
+    serviceBindings: { ASSETS: site.name },
     modulesRoot: root,
     modules: [
       { type: "ESModule", path: main ?? "", contents: outputFiles[0]?.text },
       { type: "CompiledWasm", path: join(root, "dist/worker/worker.wasm"), contents: wasm },
     ],
-    name: "channelbar",
     bindings: { ...workerOptions.bindings, DEV: "true", ALLOW_LOCAL_CHANNELS: "true", ...settings },
     // Locally, mail only goes to files.
     email: { send_email: [{ name: "MAIL" }] },
     ...miniflare,
+  };
+  const server = new Miniflare({
+    workers: [site, worker],
     host: "127.0.0.1",
     port,
     defaultPersistRoot: state,
