@@ -106,6 +106,18 @@ test("a channel can be written with completion and the keyboard alone", async (t
   await p.sees("#view-contents", "2 pages and 1 logo");
 });
 
+test("typing over coloured text keeps within the content security policy", async (t) => {
+  const p = await open(t);
+  await p.page.getByRole("treeitem", { name: "Tide table" }).click();
+  await p.sees(".cm-activeLine", "tides.html");
+  await p.editor.press("x");
+  await p.sees(".cm-line", /^ {2}x$/);
+  await p.editor.press("ControlOrMeta+a");
+  await p.page.keyboard.insertText("<CHANNEL>\n\t<TITLE>Typed</TITLE>\n</CHANNEL>");
+  await p.sees(".bar-channel", "Typed");
+  assert.equal(await p.text(), "<CHANNEL>\n\t<TITLE>Typed</TITLE>\n</CHANNEL>");
+});
+
 test("titles, abstracts and URLs are only ever text", async (t) => {
   const p = await open(t);
   const markup = "&lt;img src=x onerror=alert(1)&gt;";

@@ -1,7 +1,6 @@
 package panels
 
 import (
-	"fmt"
 	"sort"
 	"strconv"
 
@@ -71,7 +70,7 @@ func profileLabel(profile lint.Profile) string {
 func Problems(problems []lint.Diagnostic, shown Shown) (rows []*ui.Node) {
 	for i, problem := range problems[:min(len(problems), shown.Rows("problems"))] {
 		index, severity := strconv.Itoa(i), string(problem.Severity)
-		place := fmt.Sprintf("%d:%d", problem.Line, problem.Column)
+		place := "line " + strconv.Itoa(problem.Line)
 		row := ui.El("div problem "+severity,
 			ui.Say("span problem-severity", severity),
 			ui.Control("problem-message", problem.Message, "show-problem", index).

@@ -17,9 +17,19 @@ export function createEditor(parent: HTMLElement, doc: string, extensions: Exten
   }
 }
 
+// Left to replace coloured text itself, Chromium writes inline styles, which the same policy forbids.
+const typeOverSelection = cm.EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 // Tab is left unbound, so that it moves on from the editor.
 const basics: Extension = [
   history({ minDepth: 200 }),
+  typeOverSelection,
   cm.lineNumbers(),
   cm.highlightActiveLine(),
   cm.highlightActiveLineGutter(),
