@@ -81,14 +81,14 @@ func main() {
 		log.Fatal("usage: readcheck xml|check|fix|format FILE")
 	}
 	job, data := jobs[os.Args[1]], must(os.ReadFile(os.Args[2]))
-	// Long enough for V8 to have optimised the wasm.
-	for start := time.Now(); time.Since(start) < 300*time.Millisecond; {
+	// Long enough for V8 to have optimised the wasm, and for the heap to have reached its size.
+	for runs, start := 0, time.Now(); runs < 2 || time.Since(start) < 300*time.Millisecond; runs++ {
 		job(data)
 	}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	runs, seen, start := 0, 0, time.Now()
-	for ; time.Since(start) < 400*time.Millisecond; runs++ {
+	for ; runs < 3 || time.Since(start) < 400*time.Millisecond; runs++ {
 		seen = job(data)
 	}
 	elapsed := time.Since(start)

@@ -97,7 +97,11 @@ func (c *checker) run(rules *ruleTable) {
 	for _, problem := range c.Tree.Problems {
 		if place, applies := rules.problem[problem.Kind]; applies {
 			c.rule = place
-			c.report(problem.Span, c.rules[c.rule].message, problem.Subject)
+			if rule := c.rules[place]; rule.namesSubject {
+				c.report(problem.Span, rule.message, problem.Subject)
+			} else {
+				c.report(problem.Span, rule.message)
+			}
 			c.fix(problem.Repair...)
 		}
 	}

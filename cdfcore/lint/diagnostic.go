@@ -63,7 +63,6 @@ func distinctFindings(severity Severity) int {
 // report records a finding of the running rule. Each {} in the format stands for the next argument.
 func (c *checker) report(span syntax.Span, format string, args ...string) {
 	findings := c.findings[c.rule]
-	args = args[:strings.Count(format, "{}")]
 	i := slices.IndexFunc(findings, func(f *finding) bool { return f.format == format && slices.Equal(f.args, args) })
 	switch {
 	case i >= 0:

@@ -70,10 +70,11 @@ type Rule struct {
 	malformed bool
 
 	// A rule has one of the following ways to look at a file.
-	problem syntax.ProblemKind
-	message string
-	file    func(*checker)
-	node    func(*checker, *cdfcore.Node)
+	problem      syntax.ProblemKind
+	message      string
+	namesSubject bool
+	file         func(*checker)
+	node         func(*checker, *cdfcore.Node)
 	// element sees those with the given names or, with none, every known element.
 	element func(*checker, *syntax.Element)
 	names   []string
@@ -105,7 +106,7 @@ var Rules = slices.Concat(
 
 func group(heading string, rules []*Rule) []*Rule {
 	for _, rule := range rules {
-		rule.Group = heading
+		rule.Group, rule.namesSubject = heading, strings.Contains(rule.message, "{}")
 	}
 	return rules
 }

@@ -22,7 +22,14 @@ func NewLocator(text string) *Locator { return &Locator{text: text, starts: []in
 // Position is the line and column of an offset, both counted from 1, the column in characters.
 func (l *Locator) Position(offset int) (line, column int) {
 	l.readTo(offset)
-	line = sort.SearchInts(l.starts, offset+1)
+	// The next place asked for is usually on this line or one of the next few.
+	const near = 8
+	if line = l.line; line == 0 || offset < l.starts[line-1] || line+near < len(l.starts) && offset >= l.starts[line+near] {
+		line = sort.SearchInts(l.starts, offset+1)
+	}
+	for line < len(l.starts) && l.starts[line] <= offset {
+		line++
+	}
 	if line != l.line || offset < l.offset {
 		l.offset, l.line, l.column = l.starts[line-1], line, 1
 	}
@@ -42,9 +49,12 @@ func (l *Locator) Line(offset int) Span {
 
 func (l *Locator) readTo(offset int) {
 	text, at := l.text, l.read
-	for ; at < offset; at++ {
-		if c := text[at]; c <= '\r' && (c == '\n' || c == '\r' && !strings.HasPrefix(text[at+1:], "\n")) {
-			l.starts = append(l.starts, at+1)
+	for at < offset {
+		if at = findBelowSpace(text[:offset], at); at == offset {
+			break
+		}
+		if at++; text[at-1] == '\n' || text[at-1] == '\r' && !strings.HasPrefix(text[at:], "\n") {
+			l.starts = append(l.starts, at)
 		}
 	}
 	l.read = at

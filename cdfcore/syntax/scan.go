@@ -40,6 +40,19 @@ func findMarkup(text string, at int) int {
 	return find(text, at, markupByte)
 }
 
+// findBelowSpace is the offset of the first tab, line ending or control character from at on, or the text's length.
+func findBelowSpace(text string, at int) int {
+	for ; at+8 <= len(text); at += 8 {
+		if marks := below(eightBytes(text, at), ' '); marks != 0 {
+			return at + firstMarked(marks)
+		}
+	}
+	for at < len(text) && text[at] >= ' ' {
+		at++
+	}
+	return at
+}
+
 // findLooseSpace is the offset of the first white space, from at on, that is more than one plain
 // space, or the text's length. The text must not end in white space.
 func findLooseSpace(text string, at int) int {
