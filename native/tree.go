@@ -1,6 +1,7 @@
 package native
 
 import (
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -35,10 +36,8 @@ func (t *tree) update(current *snapshot.Snapshot, manifestJSON []byte) (manifest
 	}
 	defer t.root.Close()
 	var parsing errgroup.Group
-	parsing.Go(func() (err error) {
-		manifest, err = snapshot.ParseManifest(manifestJSON)
-		return err
-	})
+	// The snapshot's version has been checked, which spares ParseManifest's second pass.
+	parsing.Go(func() error { return json.Unmarshal(manifestJSON, &manifest) })
 	stamps, err := t.writeCopies(current)
 	if err := errors.Join(err, parsing.Wait()); err != nil {
 		return nil, err

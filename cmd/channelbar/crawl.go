@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -45,6 +46,8 @@ func (c *crawlCommand) Run(ctx context.Context, out *bufio.Writer) error {
 	if !strings.Contains(c.URL, "://") {
 		return fmt.Errorf("crawl needs an address that starts with http:// or https://, not %q", c.URL)
 	}
+	// A crawl keeps little and discards much, so by default the collector would hardly rest.
+	debug.SetGCPercent(250)
 	options, err := c.options()
 	if err != nil {
 		return err
