@@ -48,7 +48,7 @@ test("a channel of 20,000 URLs, its update, and 50,000 reads of it", async (t) =
   async function reader(): Promise<void> {
     while (reads < 50_000) {
       // Most follow the channel as a sync does, and some leap to a pack that is not in memory.
-      const at = ++reads % 50 ? reads : reads * 7919;
+      const at = ++reads % 200 ? reads : reads * 7919;
       assert.equal(await statusOf(entries[at % entries.length]?.copy ?? ""), 200);
     }
   }

@@ -2,29 +2,40 @@
 // body, and stores one KV key per URL, with no checkpoints. It serves what it stored, as it is.
 
 const IN_FLIGHT = 6;
+
+function linksOfStyle(css: string): string[] {
+  const found = css.matchAll(/url\(\s*["']?([^"')\s]+)|@import\s+["']([^"']+)/g);
+  return Array.from(found, ([, url, sheet]) => url ?? sheet ?? "");
+}
+
+const whole = (value: string) => [value];
+const candidates = (srcset: string) => srcset.split(",").map((candidate) => candidate.trim().split(/\s/)[0] ?? "");
 const attributes = {
-  a: "href",
-  link: "href",
-  img: "src",
-  script: "src",
-  frame: "src",
-  iframe: "src",
-  body: "background",
+  href: whole,
+  src: whole,
+  background: whole,
+  poster: whole,
+  "data-src": whole,
+  srcset: candidates,
+  "data-srcset": candidates,
+  style: (css: string) => linksOfStyle(css.replaceAll("&quot;", '"')),
 };
 
 async function linksOf(body: ArrayBuffer, type: string): Promise<string[]> {
+  if (type.includes("css")) return linksOfStyle(new TextDecoder().decode(body));
+  if (!type.includes("html")) return [];
   const links: string[] = [];
-  if (type.includes("css")) {
-    const found = new TextDecoder().decode(body).matchAll(/url\(\s*["']?([^"')\s]+)|@import\s+["']([^"']+)/g);
-    for (const [, url, sheet] of found) links.push(url ?? sheet ?? "");
-  } else if (type.includes("html")) {
-    const rewriter = new HTMLRewriter();
-    for (const [tag, name] of Object.entries(attributes)) {
-      rewriter.on(`${tag}[${name}]`, { element: (element) => void links.push(element.getAttribute(name) ?? "") });
-    }
-    await rewriter.transform(new Response(body)).arrayBuffer();
+  let css = "";
+  const rewriter = new HTMLRewriter().on("style", {
+    text: ({ text }) => {
+      css += text;
+    },
+  });
+  for (const [name, read] of Object.entries(attributes)) {
+    rewriter.on(`[${name}]`, { element: (element) => void links.push(...read(element.getAttribute(name) ?? "")) });
   }
-  return links;
+  await rewriter.transform(new Response(body)).arrayBuffer();
+  return [...links, ...linksOfStyle(css)];
 }
 
 async function crawl(start: string, store: KVNamespace): Promise<number> {
