@@ -20,6 +20,9 @@ import (
 // visitorTrial is how long a visitor's channel may go on failing before its first copy. Then it gives up its place.
 const visitorTrial = time.Hour
 
+// timePerSlice is the running time that one slice of the daily quota pays for. A longer slice counts as several.
+const timePerSlice = 8 * time.Second
+
 // Alarm runs one slice and sets the next alarm. It gives the channel's ID if there is a snapshot that it has not
 // named before. After an error the caller must see to another alarm.
 func Alarm(h host.Host, config *settings.Settings) (published string, err error) {
@@ -84,7 +87,7 @@ func (s *Subscription) runSlice() (err error) {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	s.unreported++
+	defer func(began time.Time) { s.unreported += 1 + int(s.host.Now().Sub(began)/timePerSlice) }(s.host.Now())
 	if ready, err := s.awaitTurn(); !ready {
 		return err
 	}

@@ -99,3 +99,14 @@ func TestSpentSlicesPauseUpdatesButNotDeletion(t *testing.T) {
 		t.Errorf("%d values are left", len(kv.Keys()))
 	}
 }
+
+func TestTimeSpentOnCrawlDelayCountsAsSlices(t *testing.T) {
+	in := newInstance(t, map[string]string{"MAX_DAILY_SLICES": "100"})
+	in.useStrictKV()
+	in.files["https://slow.test/robots.txt"] = "User-agent: *\nCrawl-delay: 9\n"
+	in.owner("POST /api/channels", toJSON(api.Subscribe{URL: in.addBusyChannel("slow", 300)})).want(http.StatusCreated)
+	in.Advance(2 * time.Hour)
+	if waiting := in.list().Channels[0].Waiting; len(in.asked) > 130 || !strings.Contains(waiting, "quota of crawling") {
+		t.Errorf("after %d requests nine seconds apart, the status says %q", len(in.asked), waiting)
+	}
+}
