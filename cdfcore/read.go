@@ -155,7 +155,7 @@ func (r *reader) readPart(node *Node, part *syntax.Element, in scope) {
 			node.Schedule = ReadSchedule(part)
 		}
 	case "LOG":
-		node.Log = true
+		node.Log = node.Log || part.Choice("VALUE") != ""
 	case "SOFTPKG":
 		node.Packages = append(node.Packages, r.softwarePackage(part, in))
 	case "INTROURL", "INTROURI":

@@ -178,6 +178,7 @@ func TestWhatRealFilesDo(t *testing.T) {
 		"SELF with end tag":   {`c.cdf"/>`, `c.cdf"></SELF>`},
 		"spaced slash":        {`"/>`, `" / >`},
 		"self-closed root":    {`test/">`, `test/"/>`},
+		"self-closed ITEM":    {`LEVEL="1">`, `LEVEL="1"/>`},
 		"unclosed ITEM":       {"</ITEM>", ""},
 		"unclosed USAGE":      {`Saver"/>`, `Saver">`},
 		"unclosed TITLE":      {"</TITLE>", ""},

@@ -33,6 +33,8 @@ type checker struct {
 	// for every call would cost more than most rules do.
 	rule  int
 	rules []*Rule
+	// garbled is set while the rules look at an element that must not be edited.
+	garbled bool
 	// findings has a list for each rule; last is the latest one reported.
 	findings [][]*finding
 	last     *finding
@@ -110,6 +112,7 @@ func (c *checker) run(rules *ruleTable) {
 	}
 	c.checkElement(rules, c.Tree.Root)
 	for node := range c.Channel.All {
+		c.garbled = node.Source.Garbled
 		for _, c.rule = range rules.node {
 			c.rules[c.rule].node(c, node)
 		}
@@ -117,6 +120,7 @@ func (c *checker) run(rules *ruleTable) {
 }
 
 func (c *checker) checkElement(rules *ruleTable, e *syntax.Element) {
+	c.garbled = e.Garbled
 	if e.Def == nil || e.Def.Dialect != vocabulary.Final {
 		for _, c.rule = range rules.unusual {
 			c.rules[c.rule].unusual(c, e, nil)

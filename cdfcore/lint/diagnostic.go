@@ -78,10 +78,16 @@ func (c *checker) report(span syntax.Span, format string, args ...string) {
 }
 
 // fix adds the repair for what was just reported.
-func (c *checker) fix(edits ...syntax.Edit) { c.last.edits.Add(edits...) }
+func (c *checker) fix(edits ...syntax.Edit) {
+	if !c.garbled {
+		c.last.edits.Add(edits...)
+	}
+}
 
 func (c *checker) diagnostics() []Diagnostic {
 	diagnostics := []Diagnostic{}
+	// What the rules make of a file that was not read whole is no ground for changing it.
+	whole := c.Usable() == nil
 	for place, findings := range c.findings {
 		rule := c.rules[place]
 		severity := rule.Severity
@@ -92,7 +98,7 @@ func (c *checker) diagnostics() []Diagnostic {
 			places := f.places.Slice()
 			slices.SortFunc(places, func(a, b Place) int { return a.Start - b.Start })
 			d := Diagnostic{Rule: rule.ID, Severity: severity, Message: f.message(len(places) - 1), Place: places[0], Repeats: places[1:]}
-			if edits := f.edits.Slice(); edits != nil {
+			if edits := f.edits.Slice(); edits != nil && (whole || rule.problem != 0) {
 				d.Fix = &Fix{rule.Fix, edits}
 			}
 			diagnostics = append(diagnostics, d)

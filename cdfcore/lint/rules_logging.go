@@ -30,7 +30,7 @@ var loggingRules = []*Rule{
 		Bad:         within(loggedItem), Good: logging,
 		element: func(c *checker, e *syntax.Element) {
 			if c.Channel.LogTarget == nil {
-				c.report(e.NameSpan(), "This LOG has no effect, because the channel has no LOGTARGET.")
+				c.report(e.NameSpan(), "This LOG has no effect, because the outermost CHANNEL has no LOGTARGET.")
 			}
 		},
 	},

@@ -1,8 +1,10 @@
 package lint
 
 import (
+	"cmp"
 	"strings"
 
+	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 	"github.com/channelbar/channelbar/cdfcore/vocabulary"
 )
@@ -35,7 +37,7 @@ var nameRules = []*Rule{
 		unusual: func(c *checker, e *syntax.Element, attr *syntax.Attr) {
 			if attr != nil && attr.Def == nil && attr.End > attr.NameSpan().End && !strings.Contains(attr.Name, ":") &&
 				attr.Name != "XMLNS" && c.intendedName(e, attr) == "" {
-				c.report(attr.NameSpan(), "{} has no attribute {}, so it is ignored.", e.Name, attr.Name)
+				c.report(attr.NameSpan(), "{} is ignored, because {} takes {}.", attr.Name, e.Name, cmp.Or(schedule.List(finalAttributes(e.Def), "and"), "no attributes"))
 			}
 		},
 	},

@@ -92,6 +92,12 @@ var syntaxRules = malformed([]*Rule{
 		Bad:         within("<-- daily -->"), Good: within("<!-- daily -->"),
 	},
 	{
+		ID: "comment-runs-on", Severity: Error, problem: syntax.CommentRunsOn,
+		message:     "This comment runs on into another, so everything between them is ignored. Its own --> is probably missing.",
+		Explanation: "A comment ends only at `-->`, and comments cannot be nested.",
+		Bad:         within("<!-- daily ->", `<ITEM HREF="a.html"/>`, "<!-- end -->"), Good: within("<!-- daily -->", `<ITEM HREF="a.html"/>`, "<!-- end -->"),
+	},
+	{
 		ID: "unclosed-tag", Severity: Error, problem: syntax.UnclosedTag, Fix: "Close the tag",
 		message:     "The {} tag lacks its closing >.",
 		Explanation: "The next tag starts, or the file ends, before this tag is finished.",
@@ -110,9 +116,9 @@ var syntaxRules = malformed([]*Rule{
 		Bad:         within("<TITLE>News<TITLE>"), Good: plainTitle,
 	},
 	{
-		ID: "self-closed-channel", Severity: Error, problem: syntax.SelfClosedRoot, Fix: "Remove the slash",
-		message:     "This slash ends the channel before its contents.",
-		Explanation: "A tag that ends in `/>` has no children, so other readers see an empty channel.",
+		ID: "slash-before-children", Severity: Error, problem: syntax.SlashBeforeChildren, Fix: "Remove the slash",
+		message:     "This slash ends the {} before its contents.",
+		Explanation: "A tag that ends in `/>` has no children, so other readers see an empty channel or item.",
 		Bad:         strings.Replace(plainTitle, `">`, `"/>`, 1), Good: plainTitle,
 	},
 	{

@@ -94,7 +94,7 @@ func TestMessages(t *testing.T) {
 	for text, want := range map[string]string{
 		within(`<ITEM HREF="a" LASTMODE="1998-01-02T00:00"/>`): "2:18 LASTMODE is not a CDF attribute. Did you mean LASTMOD?",
 		within(`<ITEM HREF="a" PRECAHCE="NO"/>`):               "2:18 PRECAHCE is not a known name, so it is ignored. Did you mean PRECACHE?",
-		within(`<LOGO HREF="é" STYLE="IMAGE-WDIE"/>`):          `2:25 STYLE cannot be "IMAGE-WDIE". Did you mean IMAGE-WIDE?`,
+		within(`<LOGO HREF="é" STYLE="IMAGE-WDIE"/>`):          `2:25 STYLE is ignored, because it cannot be "IMAGE-WDIE". Did you mean IMAGE-WIDE?`,
 		inHours(6, 1, 9): "5:5 L (9 hours) - E (1 hour) = 8 hours < I (6 hours) does not hold",
 		"<CHANNEL>\r<TITLE>\r\nCaf\xE9</TITLE></CHANNEL>":            "3:4 These bytes are not valid UTF-8, and the file declares no other encoding.",
 		within("<LastMod>yesterday</LastMod>"):                       `2:12 LASTMOD is ignored, because "yesterday" is not a real date`,
@@ -129,6 +129,13 @@ func TestRepeatsAreFoldedAndAllFixed(t *testing.T) {
 	const last = `  <Item HREF="d/499.html" LEVEL="3" LASTMOD="1997-08-19T22:19"><Title>A &amp; B</TITLE></Item>` + "\r\n  <!-- kept -->\r\n</CHANNEL>\r\n"
 	if left := ids(Check(fixed, Options{})); !strings.HasSuffix(fixed.Text, last) || !slices.Equal(left, []string{"missing-logo", "missing-title"}) {
 		t.Errorf("left %v, ending %q", left, fixed.Text[len(fixed.Text)-len(last):])
+	}
+}
+
+func TestATagThatMakesNoSenseIsNotRepaired(t *testing.T) {
+	doc := read(t, within(`<ITEM HREF=my page.html LEVEL=1/>`, `<ITEM HREF="a.html" TITLE="It's "big" news"/>`))
+	if fixed, _ := FixAll(doc, Options{}); fixed.Text != doc.Text || !HasError(Check(doc, Options{})) {
+		t.Error(fixed.Text)
 	}
 }
 

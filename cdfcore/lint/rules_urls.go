@@ -60,6 +60,21 @@ var urlRules = []*Rule{
 		},
 	},
 	{
+		ID: "url-missing-slash", Severity: Error, types: types(vocabulary.URL),
+		Explanation: "With only one slash after it, a scheme that matches the file's own is dropped, and the host becomes a folder on this site.",
+		Bad:         linking("https:/example.com/a.html"), Good: linking("https://example.com/a.html"),
+		attribute: func(c *checker, _ *syntax.Element, attr *syntax.Attr) {
+			url, _ := c.absolute(attr)
+			if !url.IsWeb() || weburl.IsWeb(attr.Value) {
+				return
+			}
+			scheme, rest, _ := strings.Cut(cdfcore.CleanURL(attr.Value), ":")
+			if slashes := len(rest) - len(strings.TrimLeft(rest, `/\`)); slashes < 2 && strings.EqualFold(scheme, url.Scheme()) {
+				c.report(attr.ValueSpan, "There must be two slashes after {}:, or the host may be read as a folder.", url.Scheme())
+			}
+		},
+	},
+	{
 		ID: "url-backslash", Severity: Warning, types: types(vocabulary.URL), Fix: "Use forward slashes",
 		Explanation: "Browsers read a backslash in a path as a slash. Other clients send it to the server as it is.",
 		Bad:         linking(`news\a.html`), Good: linking("news/a.html"),

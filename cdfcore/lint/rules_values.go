@@ -70,7 +70,7 @@ var valueRules = []*Rule{
 		Bad:         scheduled("", `HOUR="1.5"`, "", `MIN="30"`), Good: scheduled("", `HOUR="1" MIN="30"`, "", `MIN="30"`),
 		attribute: func(c *checker, e *syntax.Element, attr *syntax.Attr) {
 			if _, ok := cdfcore.ParseNumber(attr.Value); !ok {
-				c.report(attr.ValueSpan, `{} counts as 0, because "{}" is not a whole number from 0 to 2147483647.`, valueName(e, attr), attr.Value)
+				c.report(attr.ValueSpan, `{} counts as 0, because "{}" is not a plain whole number, or is far too large.`, valueName(e, attr), attr.Value)
 			}
 		},
 	},
@@ -83,9 +83,9 @@ var valueRules = []*Rule{
 				return
 			}
 			if intended := closest(attr.Value, attr.Def.Values); intended != "" {
-				c.report(attr.ValueSpan, `{} cannot be "{}". Did you mean {}?`, valueName(e, attr), attr.Value, intended)
+				c.report(attr.ValueSpan, `{} is ignored, because it cannot be "{}". Did you mean {}?`, valueName(e, attr), attr.Value, intended)
 			} else {
-				c.report(attr.ValueSpan, `{} cannot be "{}"; it takes {}.`, valueName(e, attr), attr.Value, schedule.List(attr.Def.Values, "or"))
+				c.report(attr.ValueSpan, `{} is ignored, because it cannot be "{}"; it takes {}.`, valueName(e, attr), attr.Value, schedule.List(attr.Def.Values, "or"))
 			}
 		},
 	},

@@ -41,6 +41,15 @@ func hasLettersSwapped(a, b string) bool {
 	return false
 }
 
+func finalAttributes(element *vocabulary.Element) (names []string) {
+	for _, def := range element.Attributes {
+		if def.Dialect == vocabulary.Final {
+			names = append(names, def.Name)
+		}
+	}
+	return names
+}
+
 type unknownName struct {
 	owner *vocabulary.Element
 	name  string
@@ -63,11 +72,7 @@ func (c *checker) intendedName(e *syntax.Element, attr *syntax.Attr) string {
 			}
 		}
 	} else {
-		for _, def := range e.Def.Attributes {
-			if def.Dialect == vocabulary.Final {
-				candidates = append(candidates, def.Name)
-			}
-		}
+		candidates = finalAttributes(e.Def)
 	}
 	c.intended[key] = closest(key.name, candidates)
 	return c.intended[key]

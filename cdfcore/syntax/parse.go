@@ -16,6 +16,9 @@ type parser struct {
 	// children holds the children of all open elements, the innermost one's last.
 	children []*Element
 	problems pile.Pile[Problem]
+	// tagProblems wait until the end of the start tag that is being read.
+	tagProblems []Problem
+	inTag       bool
 	// ended has the offsets of the start tags that have an end tag. Only a faulty file needs it.
 	ended   map[int]bool
 	parts   int
@@ -78,6 +81,9 @@ func (p *parser) openElement(name string) {
 	if e.Parent = p.innermost(); e.Parent == nil && p.tree.Root == nil && e.Name == "CHANNEL" {
 		p.tree.Root = e
 	}
+	if e.Closing == SelfClosed && e.Name == "ITEM" && itemGoesOn(p.text, e.End) {
+		p.ignoreSlash(e)
+	}
 	p.children = append(p.children, e)
 	switch {
 	case e.Closing == SelfClosed:
@@ -103,61 +109,20 @@ func (p *parser) takes(parent, child *Element) bool {
 
 func isEmpty(e *Element) bool { return e.Def != nil && e.Def.Content == vocabulary.Empty }
 
-// hasEndTag looks ahead. The first call pairs up all the file's tags by name, so the cost stays linear.
-func (p *parser) hasEndTag(e *Element) bool {
-	if p.ended == nil {
-		p.ended = pairTags(p.text)
-	}
-	return p.ended[e.Start]
-}
-
-func pairTags(text string) map[int]bool {
-	ended := map[int]bool{}
-	waiting := map[string][]int{}
-	for at := findByte(text, 0, '<'); at < len(text); {
-		end, _ := sectionEnd(text, at)
-		next := findByte(text, max(end, at+1), '<')
-		name, isEnd := tagAt(text, at)
-		name = strings.ToUpper(name)
-		starts := waiting[name]
-		switch {
-		case name == "":
-		case isEnd && len(starts) > 0:
-			ended[starts[len(starts)-1]] = true
-			waiting[name] = starts[:len(starts)-1]
-		case !isEnd && !closesItself(text[at:next]):
-			waiting[name] = append(starts, at)
-		}
-		at = next
-	}
-	return ended
-}
-
-// closesItself reports whether the tag that starts the text ends in "/>".
-func closesItself(text string) bool {
-	for at := 0; at < len(text); at++ {
-		switch c := text[at]; c {
-		case '"', '\'':
-			if closer := findByte(text, at+1, c); closer < len(text) {
-				at = closer
-			}
-		case '>':
-			return text[trimEnd(text, 0, at)-1] == '/'
-		}
-	}
-	return false
-}
-
 // reopenRoot handles <CHANNEL .../> followed by what can only be its children.
 func (p *parser) reopenRoot(next *Element) {
 	root := p.tree.Root
 	if root == nil || root.Closing != SelfClosed || p.children[len(p.children)-1] != root || !root.Def.Holds(next.Def) {
 		return
 	}
-	slash := strings.LastIndexByte(p.text[:root.End], '/')
-	p.report(SelfClosedRoot, Span{slash, root.End}, root.Name, Replace(Span{slash, slash + 1}, ""))
-	root.Closing = Implied
+	p.ignoreSlash(root)
 	p.open = append(p.open, openElement{root, len(p.children)})
+}
+
+func (p *parser) ignoreSlash(e *Element) {
+	slash := strings.LastIndexByte(p.text[:e.End], '/')
+	p.report(SlashBeforeChildren, Span{slash, e.End}, e.Name, Replace(Span{slash, slash + 1}, ""))
+	e.Closing = Implied
 }
 
 // openDepth is the place of the innermost open element of that name, or -1.
@@ -220,7 +185,7 @@ func (p *parser) missingSlash(e *Element) {
 
 func (p *parser) missingEndTag(e *Element, certain bool) {
 	if !certain {
-		p.report(MissingEndTag, e.NameSpan(), e.Name)
+		p.report(MissingEndTag, e.NameSpan(), "This CHANNEL, or one inside it,")
 		return
 	}
 	lead := ""

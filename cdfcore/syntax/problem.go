@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 // ProblemKind names a fault of syntax. The lint package has a rule, and the words, for each.
 type ProblemKind uint8
 
@@ -17,7 +19,7 @@ const (
 	MissingEndTag
 	EndTagWithoutSlash
 	StrayEndTag
-	SelfClosedRoot
+	SlashBeforeChildren
 	StrayText
 	BareAmpersand
 	BareAmpersandInValue
@@ -27,6 +29,7 @@ const (
 	HTMLEntity
 	ControlCharacter
 	BrokenComment
+	CommentRunsOn
 	CutShort
 	TooDeep
 	TooLarge
@@ -45,7 +48,28 @@ type Problem struct {
 }
 
 func (p *parser) report(kind ProblemKind, span Span, subject string, repair ...Edit) {
-	if p.spend(1, span.Start); !p.stopped {
-		p.problems.Add(Problem{span, kind, subject, p.edits.copyOf(repair)})
+	if p.spend(1, span.Start); p.stopped {
+		return
 	}
+	if problem := (Problem{span, kind, subject, p.edits.copyOf(repair)}); p.inTag {
+		p.tagProblems = append(p.tagProblems, problem)
+	} else {
+		p.problems.Add(problem)
+	}
+}
+
+// leaveTag withdraws the tag's repairs if any part of it made no sense, since that part may belong
+// to one of the values: HREF=my page.html.
+func (p *parser) leaveTag(e *Element) {
+	if p.inTag = false; len(p.tagProblems) == 0 {
+		return
+	}
+	e.Garbled = slices.ContainsFunc(p.tagProblems, func(problem Problem) bool { return problem.Kind == MissingValue || problem.Kind == JunkInTag })
+	if e.Garbled {
+		for i := range p.tagProblems {
+			p.tagProblems[i].Repair = nil
+		}
+	}
+	p.problems.Add(p.tagProblems...)
+	p.tagProblems = p.tagProblems[:0]
 }

@@ -15,13 +15,14 @@ func (p *parser) startTag(at int, name string) *Element {
 	} else {
 		e.Name = strings.ToUpper(name)
 	}
-	p.at = at + len(name)
+	p.at, p.inTag = at+len(name), true
 	for p.tagPart(e) {
 		if p.attrs.pending() > MaxAttrs {
 			p.stop(TooLarge, e.NameSpan(), "attributes in one tag")
 			break
 		}
 	}
+	p.leaveTag(e)
 	e.Attrs = p.attrs.cut()
 	e.Inner, e.End = Span{p.at, p.at}, p.at
 	return e

@@ -70,6 +70,8 @@ type Element struct {
 	// Text is the content of an element that holds text, with references decoded and white space kept.
 	Text    string
 	Closing Closing
+	// Garbled is set when part of the start tag made no sense, so that no edit to it is safe.
+	Garbled bool
 }
 
 // NameSpan is the name in the start tag.

@@ -18,6 +18,8 @@ func (p *parser) trivia() {
 		var closed bool
 		if p.at, closed = sectionEnd(p.text, start); !closed {
 			p.cutShort(Span{start, start + len(commentOpen)}, "a comment")
+		} else if strings.Contains(p.text[start+len(commentOpen):p.at], commentOpen) {
+			p.report(CommentRunsOn, Span{start, start + len(commentOpen)}, "")
 		}
 	case strings.HasPrefix(rest, brokenCommentOpen):
 		kind = Comment

@@ -52,10 +52,15 @@ func (c *scheduleCommand) Run(ctx context.Context, out *bufio.Writer) error {
 		return printJSON(out, windows)
 	}
 	if file.Channel.Schedule == nil {
-		fmt.Fprint(out, "The channel has no SCHEDULE. ")
+		fmt.Fprint(out, "The outermost CHANNEL has no SCHEDULE. ")
 	}
 	fmt.Fprintln(out, file.Channel.Schedule.Sentence()+".")
 	printWindows(out, windows)
+	for node := range file.Channel.All {
+		if node.Schedule != nil && node != &file.Channel.Node {
+			fmt.Fprintf(out, "%s has its own schedule. %s.\n", lint.Printable(node.Label()), node.Schedule.Sentence())
+		}
+	}
 	if len(windows) == 0 && c.Count > 0 {
 		fmt.Fprintln(out, "The schedule has run out. Use --from with an earlier date to see its windows.")
 	}
@@ -87,7 +92,8 @@ func (c *scheduleCommand) start() (time.Time, error) {
 func warnOfScheduleFaults(file *loaded) {
 	element := file.Tree.Root.Child("SCHEDULE")
 	for _, d := range lint.Check(file.Document, lint.Options{}) {
-		if element != nil && d.Severity == lint.Error && d.Start >= element.Start && d.Start < element.End {
+		inSchedule := element != nil && d.Start >= element.Start && d.Start < element.End
+		if inSchedule && d.Severity == lint.Error || d.Rule == "missing-end-tag" {
 			complain(fmt.Errorf("%s:%d: %s", file.input, d.Line, d.Message))
 		}
 	}
