@@ -102,7 +102,11 @@ func shortened(url, base string) string {
 }
 
 // FormatLastMod writes a time as LASTMOD has it: in GMT, to the minute.
-func FormatLastMod(t time.Time) string { return t.UTC().Format("2006-01-02T15:04") }
+func FormatLastMod(t time.Time) string {
+	// Format has a fast path for this layout.
+	text := t.UTC().Format(time.RFC3339)
+	return text[:len(text)-len(":05Z")]
+}
 
 func (w *writer) labels(title, abstract string, logos []Logo) {
 	w.text("TITLE", title)

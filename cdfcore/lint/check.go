@@ -15,6 +15,8 @@ type Options struct {
 	Profiles []Profile
 	// Now is the date by which schedules run out. While it is zero, they never do.
 	Now time.Time
+	// SpansOnly leaves out the line and column of each repeat, which an editor does not need.
+	SpansOnly bool
 	// Live is what was seen on the site itself, or nil.
 	Live *Live
 }

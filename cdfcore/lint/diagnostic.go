@@ -111,7 +111,7 @@ func (c *checker) diagnostics() []Diagnostic {
 	for i := range diagnostics {
 		d := &diagnostics[i]
 		d.Line, d.Column = locator.Position(d.Start)
-		for j := range d.Repeats {
+		for j := 0; j < len(d.Repeats) && !c.SpansOnly; j++ {
 			repeat := &d.Repeats[j]
 			repeat.Line, repeat.Column = locator.Position(repeat.Start)
 		}

@@ -11,33 +11,60 @@ func (p *parser) hasEndTag(e *Element) bool {
 	if p.ended == nil {
 		p.ended = pairTags(p.text)
 	}
-	return p.ended[e.Start]
+	return p.ended[e.Start/shortestTag]
 }
 
-func pairTags(text string) map[int]bool {
-	ended := map[int]bool{}
-	waiting := map[string][]int{}
+func pairTags(text string) (ended []bool) {
+	ended = make([]bool, len(text)/shortestTag+1)
+	var waiting openTags
 	for at := findByte(text, 0, '<'); at < len(text); {
-		end, _ := sectionEnd(text, at)
-		next := findByte(text, max(end, at+1), '<')
 		name, isEnd := tagAt(text, at)
-		name = strings.ToUpper(name)
-		starts := waiting[name]
-		switch {
-		case name == "":
-		case isEnd && len(starts) > 0:
-			ended[starts[len(starts)-1]] = true
-			waiting[name] = starts[:len(starts)-1]
-		case !isEnd && (!closesItself(text[at:next]) || name == "ITEM" && itemGoesOn(text, next)):
-			waiting[name] = append(starts, at)
+		if name == "" {
+			end, _ := sectionEnd(text, at)
+			at = findByte(text, max(end, at+1), '<')
+			continue
+		}
+		next := findByte(text, at+1, '<')
+		switch starts := waiting.named(name); {
+		case isEnd && len(*starts) > 0:
+			last := len(*starts) - 1
+			ended[(*starts)[last]/shortestTag], *starts = true, (*starts)[:last]
+		case !isEnd && (!closesItself(text[at:next]) || vocabulary.SameName(name, "ITEM") && itemGoesOn(text, next)):
+			*starts = append(*starts, at)
 		}
 		at = next
 	}
 	return ended
 }
 
+// shortestTag is "<A", so no two tags share an offset divided by it.
+const shortestTag = 2
+
+// openTags has the offsets of the start tags that still await an end tag.
+type openTags struct {
+	known   [64][]int
+	unknown map[string]*[]int
+}
+
+func (t *openTags) named(name string) *[]int {
+	if def := vocabulary.Lookup(name); def != nil {
+		return &t.known[def.Index]
+	}
+	name = strings.ToUpper(name)
+	if t.unknown == nil {
+		t.unknown = map[string]*[]int{}
+	}
+	if t.unknown[name] == nil {
+		t.unknown[name] = new([]int)
+	}
+	return t.unknown[name]
+}
+
 // closesItself reports whether the tag that starts the text ends in "/>".
 func closesItself(text string) bool {
+	if !strings.Contains(text, "/") {
+		return false
+	}
 	for at := 0; at < len(text); at++ {
 		switch c := text[at]; c {
 		case '"', '\'':

@@ -19,8 +19,8 @@ type parser struct {
 	// tagProblems wait until the end of the start tag that is being read.
 	tagProblems []Problem
 	inTag       bool
-	// ended has the offsets of the start tags that have an end tag. Only a faulty file needs it.
-	ended   map[int]bool
+	// ended marks the start tags that have an end tag. Only a faulty file needs it.
+	ended   []bool
 	parts   int
 	stopped bool
 

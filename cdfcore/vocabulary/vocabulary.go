@@ -66,7 +66,7 @@ type Element struct {
 	// Once means that a parent holds at most one.
 	Once       bool
 	Attributes []Attribute
-	// Index is the element's place in Elements.
+	// Index is the element's place in Elements. Sets of elements are bits of a uint64, so there can be 64.
 	Index      int
 	parentBits uint64
 }
