@@ -29,10 +29,9 @@ func (u *update) receive(now time.Time, r *request, result *Result) bool {
 		return false
 	}
 	u.delay(r.site)
-	newCookies := u.takeCookies(r.fetch.URL, result.Header)
-	again := u.heedRetryAfter(r.site, result) || newCookies && r.node != nil && redirectsToItself(r, result)
+	u.takeCookies(r.fetch.URL, result.Header)
 	switch {
-	case again && *retries < maxPauses:
+	case u.heedRetryAfter(r.site, result) && *retries < maxPauses:
 		*retries++
 		u.requeue(r)
 	case r.node == nil:
@@ -44,24 +43,26 @@ func (u *update) receive(now time.Time, r *request, result *Result) bool {
 	return false
 }
 
-func (u *update) takeCookies(url string, header snapshot.Header) (changed bool) {
+func (u *update) takeCookies(url string, header snapshot.Header) {
 	if !strings.Contains(string(header), "set-cookie:") {
-		return false
+		return
 	}
 	from, _ := weburl.Parse(url)
 	now := u.now.UTC().Truncate(time.Second)
 	for name, value := range header.All() {
 		if name == "set-cookie" && u.jar.Set(now, from, value) {
 			u.logCookie(now, url, value)
-			changed = true
 		}
 	}
-	return changed
 }
 
-func redirectsToItself(r *request, result *Result) bool {
-	target, _ := classify(r, result)
-	return bare(target).String() == r.fetch.URL
+// cookiesFor is the Cookie header for a URL, or "".
+func (u *update) cookiesFor(url string) string {
+	if u.jar.Empty() {
+		return ""
+	}
+	to, _ := weburl.Parse(url)
+	return u.jar.Header(u.now, to)
 }
 
 var failureReasons = map[Failure]snapshot.Reason{

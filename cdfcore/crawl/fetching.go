@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
-	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 // fetching decides what to request next. It runs ahead of the walk.
@@ -117,7 +116,7 @@ func (u *update) nextOf(s *site) *node {
 	n := s.waiting[0]
 	if u.bytes+u.aheadBytes > u.Limits.MaxBytes {
 		// What is on hand may fill the snapshot, so only what the walk is waiting for is fetched.
-		n = u.nodes[u.queue[u.head].url]
+		n = u.awaited
 	}
 	if n.site != s || !n.cleared || n.flying || n.record != nil {
 		return nil
@@ -133,7 +132,7 @@ func (u *update) scout() bool {
 	}
 	n := u.unscouted[0]
 	u.unscouted = u.unscouted[1:]
-	if n.settled || n.order == 0 {
+	if n.settled || n.order == 0 || n.record == nil {
 		return true
 	}
 	u.follow(n.guess, n.record, func(v visit, refusal snapshot.Reason) {
@@ -178,18 +177,14 @@ func (u *update) requestHeader(url string, s *site, etag, lastModified string) s
 	if s.origin == u.url.Origin() {
 		header = withAny(header, "authorization", u.authorization)
 	}
-	if !u.jar.Empty() {
-		to, _ := weburl.Parse(url)
-		header = withAny(header, "cookie", u.jar.Header(u.now, to))
-	}
-	return header
+	return withAny(header, "cookie", u.cookiesFor(url))
 }
 
 // requeue puts a request back at the front of its site's line.
 func (u *update) requeue(r *request) {
 	switch s := r.site; {
 	case r.node != nil:
-		s.waiting = slices.Insert(s.waiting, 0, r.node)
+		u.putFirst(r.node)
 	case u.closed(s):
 		u.files.keep(r.file.key, &file{reason: snapshot.ReasonRateLimited})
 	default:

@@ -89,6 +89,7 @@ func (u *update) replayEvent(in *wire.Reader) {
 		}
 		// A body that the host held is lost unless it reached the store.
 		if r != nil && u.writer.Has(r.Body) && u.writer.Has(r.Headers) {
+			n.revisited = n.record != nil
 			u.arrive(n, r)
 		}
 	case eventFile, eventSameFile:

@@ -47,11 +47,14 @@ func (r *record) isHTML() bool {
 // failing is the record after a fetch that failed for that reason. What was stored stays, unless
 // the site says that it is gone or forbidden.
 func (r *record) failing(reason snapshot.Reason, status int) *record {
-	gone := reason == snapshot.ReasonNotFound || reason == snapshot.ReasonRobots
-	if r == nil || gone && r.stored() {
+	if r == nil || isGone(reason) && r.stored() {
 		r = &record{}
 	}
 	return r.marked(reason, status)
+}
+
+func isGone(reason snapshot.Reason) bool {
+	return reason == snapshot.ReasonNotFound || reason == snapshot.ReasonRobots
 }
 
 // marked returns r itself if it has the reason already, which tells that nothing has changed.

@@ -70,6 +70,8 @@ type node struct {
 	guess           visit
 	cleared, flying bool
 	retries         int8
+	// revisited says that it has been asked for a second time, after a circle of redirects.
+	revisited bool
 	// ahead is the size of an answer that the walk has not come to yet.
 	ahead int32
 }

@@ -21,6 +21,8 @@ const (
 type walk struct {
 	queue []visit
 	head  int
+	// awaited is the node whose record the walk stands still for.
+	awaited *node
 	// admitted counts the distinct URLs in the queue, and admittedText their length.
 	admitted, admittedText int
 	settledNodes           []*node
@@ -126,7 +128,7 @@ func (u *update) step() bool {
 	v := u.queue[u.head]
 	n := u.nodes[v.url]
 	if !n.settled {
-		if !u.exhausted() && !u.resolve(n) {
+		if !u.exhausted() && (!u.await(n, v) || !u.judgeRedirect(n, v)) {
 			return false
 		}
 		u.settle(n, v)
