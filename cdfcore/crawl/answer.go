@@ -76,7 +76,7 @@ func classify(r *request, result *Result) (target weburl.URL, reason snapshot.Re
 		result.Status, reason = 0, cmp.Or(failureReasons[result.Failure], snapshot.ReasonNetwork)
 	case status == 206:
 		reason = snapshot.ReasonNetwork
-	case status/100 == 2:
+	case bringsContent(status):
 		reason = reasonIf(len(result.Body)+result.Held > r.fetch.MaxBytes, snapshot.ReasonTooLarge)
 	case status == statusNotModified && r.conditional:
 	case slices.Contains([]int{301, 302, 303, 307, 308}, status) && result.Header.Get("location") != "":
@@ -96,6 +96,9 @@ func classify(r *request, result *Result) (target weburl.URL, reason snapshot.Re
 	}
 	return weburl.URL{}, reason
 }
+
+// bringsContent is false for a 202, 204 or 205, whose body is not what the URL stands for.
+func bringsContent(status int) bool { return status == statusOK || status == 201 || status == 203 }
 
 func redirectTarget(from, location string) (weburl.URL, snapshot.Reason) {
 	base, _ := weburl.Parse(from)

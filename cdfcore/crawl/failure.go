@@ -36,7 +36,7 @@ func clause(reason snapshot.Reason) string {
 func (u *update) explain(url string, f *file) *failure {
 	failed := &failure{url: url, reason: f.reason}
 	switch s := u.siteOf(url); {
-	case f.reason == snapshot.ReasonTooLarge:
+	case f.reason == snapshot.ReasonTooLarge && f.detail != "":
 		failed.cause = "it is larger than " + f.detail
 	case f.reason == snapshot.ReasonTimeout && f.status == 0:
 		failed.cause = fmt.Sprintf("the site took more than %g seconds to send it", u.Limits.FetchTimeout.Seconds())
@@ -106,7 +106,10 @@ func (u *update) noteTrouble(n *node) {
 			t.retryAt = n.site.origin
 		}
 	}
-	if !reason.Temporary() && reason != snapshot.ReasonUnauthorized {
+	stale, refused := n.record.stored() && reason != "", n.listing != nil && reason == snapshot.ReasonHTTPError
+	// A feed's post has something to show whatever its page does.
+	lasting := (stale || refused) && !n.listing.hasStandIn()
+	if !reason.Temporary() && reason != snapshot.ReasonUnauthorized && !lasting {
 		return
 	}
 	u.needsLogin = u.needsLogin || reason == snapshot.ReasonUnauthorized && n.site.origin == u.url.Origin()
