@@ -86,10 +86,15 @@ func (l *lister) addPage(n *cdfcore.Node, due bool) {
 		l.skip(v, snapshot.ReasonPrecache, 0)
 		return
 	}
-	if page.listing == nil {
-		page.listing, page.declined = &listing{}, false
+	switch lastMod := n.LastMod.Truncate(time.Second); {
+	case page.listing == nil:
+		page.listing, page.declined = &listing{lastMod: lastMod}, false
+	case lastMod.IsZero() || page.listing.lastMod.IsZero():
+		// One item's date says nothing of the rest of a page that is also listed without one.
+		page.listing.lastMod = time.Time{}
+	default:
+		page.listing.lastMod = later(page.listing.lastMod, lastMod)
 	}
-	page.listing.lastMod = later(page.listing.lastMod, n.LastMod.Truncate(time.Second))
 	if standIn, ok := l.standIns[n.URL]; ok && page.listing.standIn == nil {
 		page.listing.standIn = new(standIn)
 	}
