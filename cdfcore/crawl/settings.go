@@ -159,14 +159,14 @@ func (s *settings) level(asked int) int {
 	return max(0, min(asked, s.Limits.MaxLevel))
 }
 
-// digest changes with whatever the subscriber sets that changes the copy. It leaves the password
-// out, because it is stored.
+// digest changes with whatever the subscriber sets that changes the copy or its windows. It leaves
+// the password out, because it is stored.
 func (s *settings) digest() string {
 	sub, level := s.Subscription, -1
 	if sub.Level != nil {
 		level = *sub.Level
 	}
 	name, _ := sub.credentials()
-	sum := sha256.Sum256(fmt.Appendln(nil, s.url, sub.Public, level, sub.MaxBytes, name, sub.Source))
+	sum := sha256.Sum256(fmt.Appendln(nil, s.url, sub.Public, level, sub.MaxBytes, name, sub.Source, s.Zone.String()))
 	return fmt.Sprintf("%x", sum[:8])
 }

@@ -215,3 +215,15 @@ func TestSlowAnswerLeavesNoSlotIdle(t *testing.T) {
 		t.Errorf("the last request went out after %v, behind the slow one", last)
 	}
 }
+
+func TestAnotherZoneMovesTheNextUpdate(t *testing.T) {
+	h := sim.NewWorld(t).Subscribe(channelURL)
+	h.Web.Pages[channelURL] = sim.Text(`<CHANNEL><SCHEDULE><INTERVALTIME DAY="1"/><EARLIESTTIME HOUR="12"/></SCHEDULE></CHANNEL>`)
+	h.Finish()
+	h.Config.Zone = time.FixedZone("five ahead", 5*60*60)
+	h.Do(func(c *crawl.Crawler) error { return c.Adjust(h.Config) })
+	h.Finish()
+	if next := h.Crawler().Status().NextUpdate.In(h.Config.Zone); next.Hour() != 12 {
+		t.Errorf("the next update is at %v", next)
+	}
+}
