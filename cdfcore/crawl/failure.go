@@ -14,6 +14,8 @@ type failure struct {
 	reason snapshot.Reason
 	// cause, if there is one, is more exact than the reason's sentence.
 	cause string
+	// wantsLogin says that a name and password could help.
+	wantsLogin bool
 }
 
 func (f *failure) Error() string {
@@ -41,7 +43,7 @@ func (u *update) explain(url string, f *file) *failure {
 	case f.reason == snapshot.ReasonTimeout && f.status == 0:
 		failed.cause = fmt.Sprintf("the site took more than %g seconds to send it", u.Limits.FetchTimeout.Seconds())
 	case f.reason == snapshot.ReasonUnauthorized:
-		failed.cause = u.loginProblem(s, f.detail)
+		failed.cause, failed.wantsLogin = u.loginProblem(s, f.detail)
 	case failed.Temporary() && u.closed(s):
 		failed.cause = "the site asks not to be fetched again before " + u.journal.state.Holds[s.origin].Until.UTC().Format(time.RFC3339)
 	case f.detail != "":
@@ -53,16 +55,16 @@ func (u *update) explain(url string, f *file) *failure {
 }
 
 // loginProblem explains a 401 that offered those schemes.
-func (u *update) loginProblem(s *site, schemes string) string {
+func (u *update) loginProblem(s *site, schemes string) (cause string, wantsLogin bool) {
 	switch {
 	case schemes != "" && !strings.Contains(strings.ToLower(schemes), "basic"):
-		return unsupportedLogin(schemes)
+		return unsupportedLogin(schemes), false
 	case s.origin != u.url.Origin():
-		return "it wants a name and password, and those are sent only to " + u.url.Origin()
+		return "it wants a name and password, and those are sent only to " + u.url.Origin(), false
 	case u.authorization != "":
-		return "the site did not accept the name and password (HTTP 401)"
+		return "the site did not accept the name and password (HTTP 401)", true
 	}
-	return "the site wants a name and password (HTTP 401)"
+	return "the site wants a name and password (HTTP 401)", true
 }
 
 func unsupportedLogin(method string) string {

@@ -81,7 +81,7 @@ func (o *origin) subscribed() (*source.File, error) {
 // blame notes who is at fault, should the update end for lack of this file.
 func (u *update) blame(failed *failure) {
 	u.failedAt, _, _ = splitURL(failed.url)
-	u.needsLogin = failed.reason == snapshot.ReasonUnauthorized && u.failedAt == u.url.Origin()
+	u.needsLogin = failed.wantsLogin
 }
 
 // readChannel runs the reader once all that it last asked for has arrived.
