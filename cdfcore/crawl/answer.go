@@ -29,6 +29,7 @@ func (u *update) receive(now time.Time, r *request, result *Result) bool {
 		return false
 	}
 	u.delay(r.site)
+	u.countTimeouts(r.site, result)
 	u.takeCookies(r.fetch.URL, result.Header)
 	switch {
 	case u.heedRetryAfter(r.site, result) && *retries < maxPauses:

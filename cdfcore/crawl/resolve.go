@@ -16,8 +16,10 @@ func (u *update) resolve(n *node) bool {
 	case !n.cleared:
 		n.record = u.withoutRequest(n)
 	}
-	if n.record == nil && n.cleared && !n.flying && u.closed(n.site) {
-		n.record = n.old.failing(snapshot.ReasonRateLimited, 0)
+	if n.record == nil && n.cleared && !n.flying {
+		if reason := u.heldOff(n); reason != "" {
+			n.record = n.old.failing(reason, 0)
+		}
 	}
 	return n.record != nil
 }

@@ -73,8 +73,10 @@ type run struct {
 	Progress Progress `json:"progress"`
 	// IdleUntil is set while every site that has something to fetch is asking for a pause.
 	IdleUntil time.Time `json:"idleUntil,omitzero"`
-	Log       rows      `json:"log,omitempty"`
-	Spools    []spool   `json:"spools,omitempty"`
+	// Timeouts counts, by origin, the requests in a row that have timed out.
+	Timeouts map[string]int `json:"timeouts,omitempty"`
+	Log      rows           `json:"log,omitempty"`
+	Spools   []spool        `json:"spools,omitempty"`
 }
 
 // spool is the start of a pack that has not been written to the store.

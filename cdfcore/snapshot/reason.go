@@ -22,6 +22,7 @@ const (
 	ReasonRateLimited       Reason = "rate-limited"
 	ReasonNetwork           Reason = "network"
 	ReasonTimeout           Reason = "timeout"
+	ReasonUnresponsive      Reason = "unresponsive"
 	ReasonTooLarge          Reason = "too-large"
 	ReasonRedirectLimit     Reason = "redirect-limit"
 	ReasonNestingLimit      Reason = "nesting-limit"
@@ -49,6 +50,7 @@ var Reasons = map[Reason]string{
 	ReasonRateLimited:       "The site asked the crawler to come back later.",
 	ReasonNetwork:           "The site could not be reached, or its answer broke off.",
 	ReasonTimeout:           "The site took too long to send it.",
+	ReasonUnresponsive:      "The site had stopped answering, so it was left for a later update.",
 	ReasonTooLarge:          "It is larger than the limit for one file.",
 	ReasonRedirectLimit:     "It redirects too many times, or in a circle.",
 	ReasonNestingLimit:      "It is nested too deep in frames or style sheets.",
@@ -63,7 +65,7 @@ func (r Reason) Sentence() string { return Reasons[r] }
 // Temporary reports whether asking again soon may succeed.
 func (r Reason) Temporary() bool {
 	switch r {
-	case ReasonRobotsUnavailable, ReasonServerError, ReasonRateLimited, ReasonNetwork, ReasonTimeout:
+	case ReasonRobotsUnavailable, ReasonServerError, ReasonRateLimited, ReasonNetwork, ReasonTimeout, ReasonUnresponsive:
 		return true
 	}
 	return false
