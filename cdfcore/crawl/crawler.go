@@ -62,8 +62,10 @@ func Open(config Config) (*Crawler, error) {
 
 func (c *Crawler) noteSettings() {
 	if digest := c.settings.digest(); digest != c.state.Settings && !c.state.Deleted {
-		c.state.Settings = digest
-		c.ask(false)
+		// Another user may be shown other pages under the same LASTMOD.
+		name, _ := c.settings.Subscription.credentials()
+		c.ask(name != c.state.Username)
+		c.state.Settings, c.state.Username = digest, name
 	}
 }
 
@@ -89,7 +91,7 @@ func (c *Crawler) Adjust(config Config) error {
 		return err
 	}
 	if settings.authorization != c.settings.authorization && !c.state.Deleted {
-		// Another user may be shown other pages under the same LASTMOD.
+		// The digest does not show a change of password.
 		c.ask(true)
 	}
 	c.settings = settings

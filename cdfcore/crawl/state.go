@@ -15,6 +15,7 @@ type state struct {
 	Version  int             `json:"version"`
 	Seed     uint64          `json:"seed,string"`
 	Settings string          `json:"settings"`
+	Username string          `json:"username,omitempty"`
 	Ledger   snapshot.Ledger `json:"ledger"`
 	History  history         `json:"history"`
 

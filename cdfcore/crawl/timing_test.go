@@ -227,3 +227,19 @@ func TestAnotherZoneMovesTheNextUpdate(t *testing.T) {
 		t.Errorf("the next update is at %v", next)
 	}
 }
+
+func TestAnotherUserIsNotShownTheLastOnesPages(t *testing.T) {
+	const url = "https://a.test/c.cdf"
+	h := sim.NewWorld(t).Subscribe(url)
+	h.Web.Pages[url] = sim.Text(`<CHANNEL><ITEM HREF="mine" LASTMOD="2027-01-01"/></CHANNEL>`)
+	for _, name := range []string{"ann", "bob"} {
+		h.Web.Pages["https://a.test/mine"] = sim.Text(name)
+		// The command line opens its journal anew with each run's name.
+		h.Config.Subscription.Username = name
+		h.Evict()
+		h.Refresh(false)
+		if _, _, body := served(h, "https://a.test/mine"); string(body) != name {
+			t.Errorf("%s is shown the page of %s", name, body)
+		}
+	}
+}
