@@ -181,9 +181,10 @@ func Checkbox(label, action string, checked bool) *ui.Node {
 // Option is one choice of a select.
 func Option(value, label string) *ui.Node { return ui.Say("option", label).Attr("value", value) }
 
-// Logo is a channel's 80x32 image on its black ground or, without one, its initial.
+// Logo is a channel's 80x32 image on its black ground or, without one, its initial: that
+// of its site, if it has only an address for a title.
 func Logo(src, title string) *ui.Node {
-	initial, _ := utf8.DecodeRuneInString(title + "?")
+	initial, _ := utf8.DecodeRuneInString(strings.TrimPrefix(Host(title), "www.") + "?")
 	logo := ui.El("span channel-logo").Attr("aria-hidden", "true")
 	if src == "" {
 		return logo.Add(ui.Text(string(unicode.ToUpper(initial))))
