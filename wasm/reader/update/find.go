@@ -94,6 +94,10 @@ func (r *Reader) askInstance(found *Found) {
 	if found.About, err = r.Instance.About(found.URL); err != nil {
 		found.About = api.Instance{Reason: err.Error()}
 	}
+	if !found.About.Owner {
+		// An instance takes a login from nobody else, and a subscription with one is removed for anyone else.
+		found.Credentials = Credentials{}
+	}
 	if !found.About.Worker {
 		return
 	}

@@ -37,6 +37,7 @@ type fixture struct {
 	logTarget, content     string
 	carried                *api.Subscribe
 	refuses, full, blocked bool
+	visitor                bool
 	uploads                []update.Upload
 	answer                 func(update.Upload) (int, error)
 }
@@ -77,7 +78,7 @@ func (f *fixture) call(method, path string, body, result any) error {
 	path, _, _ = strings.Cut(path, "?")
 	switch route := method + " " + path; {
 	case route == "GET instance.json":
-		answer = api.Instance{Worker: true, MaySubscribe: new(!f.refuses), Reason: "not that host"}
+		answer = api.Instance{Worker: true, Owner: !f.visitor, MaySubscribe: new(!f.refuses), Reason: "not that host"}
 	case route == "POST api/preview" && f.blocked:
 		return api.Problemf(502, "The site answered 403.")
 	case route == "POST api/preview":

@@ -140,3 +140,11 @@ func TestHowLongAnOpenReaderWaits(t *testing.T) {
 		f.check("wait", []any{want, want > 0}, []any{wait, waits})
 	}
 }
+
+func TestAVisitorsLoginIsIgnoredSoTheSubscriptionIsNotTakenForTheOwners(t *testing.T) {
+	f := newFixture(t)
+	f.refuses, f.visitor = true, true
+	_, err := f.Subscribe(f.Find("http://me:secret@a.test/c.cdf", update.Credentials{}), update.Choice{Mode: shelf.Notify})
+	f.must(err, f.ForgetPrivate())
+	f.check("address", address, f.subscription().URL)
+}
