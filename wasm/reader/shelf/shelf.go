@@ -45,6 +45,8 @@ type Subscription struct {
 	Private bool `json:"private,omitempty"`
 	// LogOrigin is the site that the visitor has agreed to send page hits to.
 	LogOrigin string `json:"logOrigin,omitempty"`
+	// CORSTarget is the LOGTARGET, once it has let the browser see its answer.
+	CORSTarget string `json:"corsTarget,omitempty"`
 
 	// Snapshot is that of the current edition.
 	Snapshot string    `json:"snapshot,omitempty"`

@@ -85,7 +85,7 @@ func (r *Reader) deliverHits(url string) error {
 		if err != nil || len(batch.Hits) == 0 {
 			return err
 		}
-		status, err := r.post(subscription, target, batch.Bytes())
+		status, err := r.post(&subscription, target, batch.Bytes())
 		if err != nil {
 			return fmt.Errorf("your page views could not be delivered to %s, and will be sent again later", subscription.LogOrigin)
 		}
@@ -99,7 +99,7 @@ func (r *Reader) deliverHits(url string) error {
 	}
 }
 
-func (r *Reader) post(subscription shelf.Subscription, target *cdfcore.LogTarget, log []byte) (int, error) {
+func (r *Reader) post(subscription *shelf.Subscription, target *cdfcore.LogTarget, log []byte) (int, error) {
 	if subscription.ID != "" && target.URL == r.Site+instance.LogPath(subscription.ID) {
 		// This is the only target that gets the cookie, or a channel could act as the owner.
 		return r.Send(Upload{URL: target.URL, Method: "POST", Body: log, WithCookie: subscription.Private})
@@ -116,10 +116,18 @@ func (r *Reader) post(subscription shelf.Subscription, target *cdfcore.LogTarget
 			upload.Body = gzipped(log)
 		}
 	}
-	if status, err := r.Send(upload); err == nil {
-		return status, nil
+	status, err := r.Send(upload)
+	switch {
+	case subscription.CORSTarget == target.URL:
+		// If this one fails it is out of order, and a blind post would take its error page for success.
+		return status, err
+	case err != nil:
+		return r.Send(Upload{URL: target.URL, Method: "POST", Body: log, Blind: true})
 	}
-	return r.Send(Upload{URL: target.URL, Method: "POST", Body: log, Blind: true})
+	subscription.CORSTarget = target.URL
+	// The log has arrived, which is not to be undone by a failure to remember how.
+	_ = r.Shelf.Edit(subscription.URL, func(stored *shelf.Subscription) { stored.CORSTarget = target.URL })
+	return status, nil
 }
 
 func gzipped(data []byte) []byte {

@@ -87,3 +87,31 @@ func TestOnlyTheChannelsOwnLogGetsTheOwnersCookie(t *testing.T) {
 		f.check(target, want, f.uploads[0].WithCookie)
 	}
 }
+
+func TestJustListingAChannelEndsItsLogging(t *testing.T) {
+	f := logging(t, shelf.Notify, "hits", "")
+	f.must(f.subscribe(update.Choice{Mode: shelf.List, Log: true}))
+	f.view(time.Second)
+	f.must(f.update())
+	f.check("uploads", 0, len(f.uploads))
+}
+
+func TestATargetThatHasAnsweredByCORSIsNeverSentALogBlind(t *testing.T) {
+	f := logging(t, shelf.Offline, "hits", "")
+	f.view(time.Second)
+	f.must(f.update())
+	f.view(time.Second)
+	// A gateway's error page has no CORS headers, and to a blind post looks like any other answer.
+	f.answer = func(upload update.Upload) (int, error) {
+		if upload.Blind {
+			return 0, nil
+		}
+		return 0, errors.New("no CORS")
+	}
+	f.check("fails", true, f.update() != nil)
+	f.answer = func(update.Upload) (int, error) { return 200, nil }
+	f.must(f.update())
+	logs := f.sent()
+	f.check("uploads", 3, len(logs))
+	f.check("repeated", logs[1], logs[2])
+}

@@ -28,7 +28,8 @@ func (r *Reader) Subscribe(found Found, choice Choice) (string, error) {
 	}
 	address := cmp.Or(status.URL, found.URL)
 	logOrigin := ""
-	if choice.Log && found.Channel != nil {
+	// The page asks no consent for a channel that is just listed, and so could not take one back.
+	if choice.Log && choice.Mode != shelf.List && found.Channel != nil {
 		logOrigin = LogOrigin(found.Channel)
 	}
 	needsEdition := false
@@ -44,7 +45,7 @@ func (r *Reader) Subscribe(found Found, choice Choice) (string, error) {
 			subscription.Unread = nil
 		}
 		subscription.Mode, subscription.IntervalMinutes, subscription.LogOrigin = choice.Mode, choice.IntervalMinutes, logOrigin
-		subscription.ID, subscription.Problem = status.ID, ""
+		subscription.ID, subscription.Problem, subscription.CORSTarget = status.ID, "", ""
 		subscription.Private = status.ID != "" && !status.Public || found.Credentials.Given()
 	})
 	if err == nil && logOrigin == "" {
