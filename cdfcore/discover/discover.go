@@ -2,15 +2,11 @@
 package discover
 
 import (
-	"bytes"
-	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
-	"golang.org/x/net/html"
 
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
@@ -38,27 +34,9 @@ type Candidate struct {
 }
 
 var (
-	formattingTag = regexp.MustCompile(`(?i)</?(?:font|b|i|u|em|strong|small|big|nobr|span|center|blockquote|div)(?:\s[^<>]*)?>`)
-	addChannel    = regexp.MustCompile(`(?i)\baddChannel\s*\(\s*["']([^"']+)["']`)
+	wrapperTag = regexp.MustCompile(`</?(?:span|center|blockquote|div)(?: [^<>]*)?>`)
+	addChannel = regexp.MustCompile(`(?i)\baddChannel\s*\(\s*["']([^"']+)["']`)
 )
-
-// Parse builds the tree of an HTML page as a browser with scripts off does, in any encoding.
-func Parse(contentType string, body []byte) (*goquery.Document, error) {
-	text := links.Document{ContentType: cmp.Or(contentType, "text/html"), Body: body}.UTF8()
-	root, err := parse(text)
-	if err != nil {
-		// Old pages leave hundreds of FONT tags open, which passes the parser's limit on depth.
-		root, err = parse(formattingTag.ReplaceAll(text, nil))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the page cannot be read as HTML: %w", err)
-	}
-	return goquery.NewDocumentFromNode(root), nil
-}
-
-func parse(text []byte) (*html.Node, error) {
-	return html.ParseWithOptions(bytes.NewReader(text), html.ParseOptionEnableScripting(false))
-}
 
 // Base is the address that the page's relative URLs resolve against.
 func Base(page *goquery.Document, url weburl.URL) weburl.URL {

@@ -1,6 +1,7 @@
 package discover_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -35,5 +36,35 @@ func TestCandidates(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+// A parser reopens every unclosed formatting element in each later paragraph, with all of its attributes.
+func TestATreeGrowsNoFasterThanItsPage(t *testing.T) {
+	numbered := func(format string, count int) string {
+		var text strings.Builder
+		for i := range count {
+			fmt.Fprintf(&text, format, i)
+		}
+		return text.String()
+	}
+	paragraphs := strings.Repeat("<p>x", 1000)
+	for name, text := range map[string]string{
+		"unclosed fonts":  "<p>" + numbered("<font color=%d>", 400) + paragraphs,
+		"behind SVG":      "<svg><style><p>" + numbered("<font color=%d>", 400) + paragraphs + "</style>",
+		"a crowded link":  "<p><a " + numbered("a%d ", 1000) + ">" + paragraphs,
+		"one endless tag": "<br " + numbered("a%d ", 200_000) + ">" + paragraphs,
+	} {
+		page, err := discover.Parse("text/html", []byte(text+"<a href=last.html>"))
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		size := 0
+		for node := range page.Get(0).Descendants() {
+			size += 1 + len(node.Attr)
+		}
+		if size > 20_000 || page.Find(`a[href="last.html"]`).Length() != 1 {
+			t.Errorf("%s: the tree has %d nodes and attributes, or has lost its last link", name, size)
+		}
 	}
 }

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"path"
@@ -18,9 +17,6 @@ import (
 
 // maxCandidates is how many of the channels and feeds that a page announces are tried.
 const maxCandidates = 4
-
-// maxTags bounds the tree of a page, which takes up to a kilobyte for each tag.
-const maxTags = 60_000
 
 // pageError is the error for a file that is an HTML page, where only a channel or feed will do.
 type pageError struct {
@@ -60,10 +56,10 @@ func (o Options) readPage(notChannel *pageError) (*Result, error) {
 	if in.namesChannel {
 		return nil, notChannel
 	}
-	if bytes.Count(in.body, []byte("<")) > maxTags {
-		return nil, fmt.Errorf("%w: a page may have at most 60,000 tags; import the site's feed or sitemap", cdfcore.ErrTooLarge)
-	}
 	page, err := discover.Parse(in.contentType, in.body)
+	if errors.Is(err, discover.ErrTooManyTags) {
+		return nil, fmt.Errorf("%w: %w; import the site's feed or sitemap", cdfcore.ErrTooLarge, err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ package article
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -46,7 +47,11 @@ func Parse(contentType string, body []byte) (*goquery.Document, error) {
 			return page, nil
 		}
 	}
-	return discover.Parse(contentType, body)
+	page, err := discover.Parse(contentType, body)
+	if errors.Is(err, discover.ErrTooManyTags) {
+		return Parse(contentType, body[:len(body)/2])
+	}
+	return page, err
 }
 
 func description(page *goquery.Document) string {
