@@ -197,3 +197,12 @@ func TestAtomCarriesTheInterval(t *testing.T) {
 		same(t, result.Channel.Schedule.Interval, from.Channel.Schedule.Interval)
 	}
 }
+
+func TestTheAtomOfACoverPageHasItAsAnEntry(t *testing.T) {
+	channel := &cdfcore.Channel{Node: cdfcore.Node{URL: "https://a.test/", Title: "Quay", LastMod: updated}}
+	result, err := importer.Import(&importer.File{Body: export.Atom.Write(export.Source{Channel: channel})}, importer.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, result.Channel.Children, []*cdfcore.Node{{Kind: cdfcore.KindItem, URL: "https://a.test/", Title: "Quay", LastMod: updated}})
+}

@@ -33,6 +33,9 @@ func Write(channel *cdfcore.Channel, options Options) []byte {
 	home := digest.PublicURL(channel.URL)
 	title := cmp.Or(channel.Title, address, home, "Untitled channel")
 	items, _ := digest.Items(address, channel, options.Pages)
+	if len(items) == 0 {
+		items, _ = digest.Items(address, coverAsItem(channel), options.Pages)
+	}
 	updated := channel.LastMod
 	for _, item := range items {
 		if item.Date.After(updated) {
@@ -74,6 +77,12 @@ func Write(channel *cdfcore.Channel, options Options) []byte {
 		w.Close()
 	}
 	return w.Finish()
+}
+
+// coverAsItem gives a feed reader something to follow in a channel that lists nothing.
+func coverAsItem(channel *cdfcore.Channel) *cdfcore.Channel {
+	cover := &cdfcore.Node{Kind: cdfcore.KindItem, URL: channel.URL, Title: channel.Title, Abstract: channel.Abstract, LastMod: channel.LastMod}
+	return &cdfcore.Channel{Node: cdfcore.Node{Children: []*cdfcore.Node{cover}}}
 }
 
 // writeUnlisted carries the items that are only cached, in an element that feed readers ignore and the importer reads.
