@@ -18,7 +18,8 @@ func BenchmarkImport(b *testing.B) {
 		fmt.Fprintf(&entries, `<entry><title>Notice %d</title><link href="https://a.test/%[1]d"/><id>%[1]d</id>
 			<updated>2024-01-01T06:00:00Z</updated><content type="html">%s</content></entry>`, i, html.EscapeString(body))
 	}
-	for name, text := range map[string]string{"rss": rss(items.String()), "atom": atom(entries.String()), "sitemap": urlset(manyURLs(20_000, "page")...)} {
+	post := fmt.Sprintf(`{"id": "1", "url": "https://a.test/1", "title": "Notice", "date_published": "2024-01-01T06:00:00Z", "content_html": %q}`, body)
+	for name, text := range map[string]string{"json": jsonFeed(post + strings.Repeat(","+post, 499)), "rss": rss(items.String()), "atom": atom(entries.String()), "sitemap": urlset(manyURLs(20_000, "page")...)} {
 		b.Run(name, func(b *testing.B) {
 			file := &importer.File{URL: feedURL, Body: []byte(text)}
 			b.SetBytes(int64(len(text)))

@@ -126,3 +126,7 @@ func rss(inner string) string {
 func atom(inner string) string {
 	return `<feed xmlns="http://www.w3.org/2005/Atom"><title>T</title>` + "\n" + inner + "\n</feed>"
 }
+
+func jsonFeed(items string) string {
+	return `{"version": "https://jsonfeed.org/version/1.1", "title": "T", "items": [` + "\n" + items + "\n]}"
+}

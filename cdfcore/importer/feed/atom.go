@@ -77,11 +77,16 @@ func (texts atomTexts) own() atomText {
 	return atomText{}
 }
 
-func (t atomText) isHTML() bool { return strings.Contains(t.Type, "html") }
+// hasElements is true of XHTML, and of HTML that was left unescaped whatever its type says.
+func (t atomText) hasElements() bool { return strings.Contains(t.Markup, "<") }
+
+func (t atomText) isHTML() bool {
+	return strings.Contains(strings.ToLower(t.Type), "html") || t.hasElements()
+}
 
 func (t atomText) html() string {
 	switch {
-	case strings.Contains(t.Type, "xhtml") && t.Mode != "escaped":
+	case t.hasElements() || strings.Contains(t.Type, "xhtml") && t.Mode != "escaped" && t.Markup != "":
 		return strings.TrimSpace(t.Markup)
 	case t.isHTML():
 		return strings.TrimSpace(t.Text)
@@ -124,7 +129,7 @@ func ReadAtom(text string, address weburl.URL) (*Feed, error) {
 	var source atomFeed
 	ready, err := prepare(text)
 	if err == nil {
-		err = xmlread.Unmarshal(ready.xml, &source)
+		err = xmlread.Unmarshal(ready.text, &source)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the Atom feed %w", err)
@@ -139,7 +144,7 @@ func ReadAtom(text string, address weburl.URL) (*Feed, error) {
 		Self:     self.String(),
 		Icon:     resolve(base, source.Icon),
 		Logo:     resolve(base, source.Logo),
-		Updated:  isoDate(source.Updated, source.Modified),
+		Updated:  date(source.Updated, source.Modified),
 	}
 	feed.follow(hints{period: source.Period, frequency: source.Frequency})
 	for i := range source.Entries {
@@ -147,7 +152,7 @@ func ReadAtom(text string, address weburl.URL) (*Feed, error) {
 	}
 	for _, item := range source.Unlisted {
 		if address := resolve(base, item.Href); address != "" {
-			feed.Unlisted = append(feed.Unlisted, Post{URL: address, Title: plain.Line(item.Title, maxTitle), Date: isoDate(item.Updated)})
+			feed.Unlisted = append(feed.Unlisted, Post{URL: address, Title: plain.Line(item.Title, maxTitle), Date: date(item.Updated)})
 		}
 	}
 	return feed, nil
@@ -158,8 +163,7 @@ func (e *atomEntry) post(base weburl.URL, ready *prepared) Post {
 	summary, content := e.Summary.own(), e.Content.own()
 	for _, text := range []*atomText{&summary, &content} {
 		if strings.HasPrefix(text.Markup, asideMark) {
-			text.Text = ready.body(text.Text)
-			text.Markup = text.Text
+			text.Text, text.Markup = ready.body(text.Text), ""
 		}
 	}
 	post := Post{
@@ -167,7 +171,7 @@ func (e *atomEntry) post(base weburl.URL, ready *prepared) Post {
 		URL:         cmp.Or(e.links(base, "alternate")...),
 		Title:       e.Title.own().line(maxTitle),
 		Abstract:    summary.line(plain.AbstractLength),
-		Date:        isoDate(e.Updated, e.Modified, e.Published, e.Issued),
+		Date:        date(e.Updated, e.Modified, e.Published, e.Issued),
 		HTML:        content.html(),
 		Base:        rebase(base, content.Base).String(),
 		Attachments: e.links(base, "enclosure"),

@@ -144,13 +144,3 @@ func ownAddress(found weburl.URL, claimed ...string) weburl.URL {
 	}
 	return found.WithoutUserinfo()
 }
-
-// isoDate is the first of the texts that is a year-first date.
-func isoDate(texts ...string) time.Time {
-	for _, text := range texts {
-		if date, ok := schedule.ParseDate(text); ok {
-			return date.UTC()
-		}
-	}
-	return time.Time{}
-}

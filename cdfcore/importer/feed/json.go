@@ -21,7 +21,7 @@ type jsonFeed struct {
 	Icon        string `json:"icon"`
 	Favicon     string `json:"favicon"`
 	Expired     bool   `json:"expired"`
-	Items       []struct {
+	Items       []*struct {
 		ID          json.RawMessage `json:"id"`
 		URL         string          `json:"url"`
 		ExternalURL string          `json:"external_url"`
@@ -39,11 +39,13 @@ type jsonFeed struct {
 
 // ReadJSON reads JSON Feed 1 or 1.1, found at address.
 func ReadJSON(text string, address weburl.URL) (*Feed, error) {
-	if strings.Count(text, `"id"`) > MaxPosts {
-		return nil, fmt.Errorf("the JSON feed %w", errTooManyPosts)
+	ready, err := prepareJSON(text)
+	if err != nil {
+		return nil, fmt.Errorf("the JSON feed %w", err)
 	}
+	text = ready.text
 	var source jsonFeed
-	err := json.Unmarshal([]byte(text), &source)
+	err = json.Unmarshal([]byte(text), &source)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + strings.Count(text[:syntax.Offset], "\n")
 		if strings.Contains(err.Error(), "unexpected end") {
@@ -58,6 +60,9 @@ func ReadJSON(text string, address weburl.URL) (*Feed, error) {
 		return nil, fmt.Errorf("the JSON feed cannot be read: on line %d, %q may not be of type %s",
 			1+strings.Count(text[:mismatch.Offset], "\n"), mismatch.Field, mismatch.Value)
 	}
+	if len(source.Items) > MaxPosts {
+		return nil, fmt.Errorf("the JSON feed %w", errTooManyPosts)
+	}
 	base := ownAddress(address, source.Self, source.HomePage)
 	feed := &Feed{
 		Title:    plain.Line(source.Title, maxTitle),
@@ -69,12 +74,20 @@ func ReadJSON(text string, address weburl.URL) (*Feed, error) {
 	}
 	feed.follow(hints{expired: source.Expired})
 	for _, item := range source.Items {
+		if item == nil {
+			continue
+		}
+		item.HTML, _ = ready.aside(item.HTML)
+		item.Text, _ = ready.aside(item.Text)
 		post := Post{
 			URL:      resolve(base, item.URL, item.ExternalURL),
 			Title:    plain.Line(item.Title, maxTitle),
 			Abstract: plain.Line(item.Summary, plain.AbstractLength),
-			Date:     isoDate(item.Modified, item.Published),
-			HTML:     cmp.Or(item.HTML, paragraphs(cmp.Or(item.Text, item.Summary))),
+			Date:     date(item.Modified, item.Published),
+			HTML:     item.HTML,
+		}
+		if post.HTML == "" {
+			post.HTML = paragraphs(cmp.Or(item.Text, item.Summary))
 		}
 		if json.Unmarshal(item.ID, &post.ID) != nil {
 			post.ID = string(item.ID)

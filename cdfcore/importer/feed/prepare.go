@@ -9,16 +9,10 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/importer/xmlread"
 )
 
-// maxDepth keeps gofeed, which recurses, within the stack that WebAssembly gives it.
-const maxDepth = 1000
-
 // MaxPosts is the most that a feed may have, and as many URLs as a crawl stores.
 const MaxPosts = 20_000
 
-var (
-	errTooDeep      = errors.New("nests its elements more than 1,000 deep")
-	errTooManyPosts = errors.New("has more than 20,000 posts, which is the limit")
-)
+var errTooManyPosts = errors.New("has more than 20,000 posts, which is the limit")
 
 const (
 	cdataOpen, cdataClose = "<![CDATA[", "]]>"
@@ -28,13 +22,13 @@ const (
 
 var escapeText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
-// prepared is a feed's XML, made ready for the parser. Lines keep their numbers.
+// prepared is a feed's text, made ready for the parser. Lines keep their numbers.
 //
 // The bodies of posts are nearly all of a feed, and the parser would copy them a byte at a time, so
 // they are set aside. The rest is escaped where gofeed would misread it: it loses the text around a
-// CDATA section, and decodes no entity after a bare "&".
+// CDATA section, and makes "©=2" of the bare "&" in "?a=1&copy=2".
 type prepared struct {
-	xml    string
+	text   string
 	bodies []string
 }
 
@@ -49,13 +43,13 @@ func prepare(text string) (*prepared, error) {
 		switch {
 		case text[0] != '<':
 			piece = text[:indexOrEnd(text, "<")]
-			out.WriteString(strings.ReplaceAll(piece, "& ", "&amp; "))
+			out.WriteString(escapeBare(piece))
 		case strings.HasPrefix(text, cdataOpen):
 			piece = through(text, cdataClose)
 			_, _ = escapeText.WriteString(&out, strings.TrimSuffix(piece[len(cdataOpen):], cdataClose))
 		case strings.HasPrefix(text, "<!--"):
 			piece = through(text, "-->")
-			out.WriteString(piece)
+			out.WriteString(strings.Repeat("\n", strings.Count(piece, "\n")))
 		default:
 			piece = through(text, ">")
 			out.WriteString(piece)
@@ -77,15 +71,41 @@ func prepare(text string) (*prepared, error) {
 				depth++
 			}
 		}
-		if text = text[len(piece):]; depth > maxDepth {
-			return nil, errTooDeep
+		if text = text[len(piece):]; depth > xmlread.MaxDepth {
+			return nil, xmlread.ErrTooDeep
 		}
 		if posts > MaxPosts {
 			return nil, errTooManyPosts
 		}
 	}
-	p.xml = out.String()
+	p.text = out.String()
 	return p, nil
+}
+
+// escapeBare escapes each "&" that does not start a whole reference.
+func escapeBare(text string) string {
+	var out strings.Builder
+	copied := 0
+	for at := indexOrEnd(text, "&"); at < len(text); at += indexOrEnd(text[at:], "&") {
+		at++
+		end := at
+		for end < len(text) && inReference(text[end]) {
+			end++
+		}
+		if end == at || end == len(text) || text[end] != ';' {
+			out.WriteString(text[copied:at])
+			out.WriteString("amp;")
+			copied = at
+		}
+	}
+	if copied == 0 {
+		return text
+	}
+	return out.String() + text[copied:]
+}
+
+func inReference(c byte) bool {
+	return c == '#' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }
 
 // tagName keeps the slash of an end tag.
@@ -115,17 +135,29 @@ func (p *prepared) setAside(out *strings.Builder, rest string) int {
 	return end
 }
 
+// aside is the body that was set aside for what the parser read, or else that itself.
+func (p *prepared) aside(parsed string) (text string, found bool) {
+	number, marked := strings.CutPrefix(parsed, asideMark)
+	if !marked {
+		return parsed, false
+	}
+	i, err := strconv.Atoi(strings.TrimSpace(number))
+	if err != nil || i < 0 || i >= len(p.bodies) {
+		return parsed, false
+	}
+	return p.bodies[i], true
+}
+
 // body is the text of an element that may have been set aside, given what the parser read of it.
 func (p *prepared) body(parsed string) string {
-	number, marked := strings.CutPrefix(parsed, asideMark)
-	i, err := strconv.Atoi(strings.TrimSpace(number))
-	if !marked || err != nil || i < 0 || i >= len(p.bodies) {
-		return parsed
+	text, found := p.aside(parsed)
+	if !found {
+		return text
 	}
-	if inner, ok := strings.CutPrefix(p.bodies[i], cdataOpen); ok {
+	if inner, ok := strings.CutPrefix(text, cdataOpen); ok {
 		return strings.TrimSuffix(inner, cdataClose)
 	}
-	return html.UnescapeString(p.bodies[i])
+	return html.UnescapeString(text)
 }
 
 func indexOrEnd(text, mark string) int {

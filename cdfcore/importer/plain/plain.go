@@ -43,6 +43,9 @@ func FromHTML(fragment string, limit int) string {
 		case html.StartTagToken, html.EndTagToken, html.SelfClosingTagToken:
 			name, _ := tokens.TagName()
 			tag := atom.Lookup(name)
+			if kind == html.SelfClosingTagToken {
+				tokens.NextIsNotRawText() // XHTML's <iframe/> holds nothing.
+			}
 			hidden = kind == html.StartTagToken && unseen(tag)
 			line.gap = line.gap || breaksLine(tag)
 		}

@@ -97,6 +97,7 @@ func readXML(text string, address weburl.URL) (*Sitemap, error) {
 	decoder := xmlread.NewDecoder(text)
 	var entry fields
 	var into *string
+	var gathered []byte
 	for depth := 0; ; {
 		token, err := decoder.Token()
 		if err != nil {
@@ -104,16 +105,21 @@ func readXML(text string, address weburl.URL) (*Sitemap, error) {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			depth++
+			if depth++; depth > xmlread.MaxDepth {
+				return nil, fmt.Errorf("the sitemap %w", xmlread.ErrTooDeep)
+			}
 			if depth == 1 {
 				sitemap.Index = strings.EqualFold(token.Name.Local, "sitemapindex")
 			}
-			into = entry.field(token.Name, depth)
+			into, gathered = entry.field(token.Name, depth), gathered[:0]
 		case xml.CharData:
 			if into != nil {
-				*into += string(token)
+				gathered = append(gathered, token...)
 			}
 		case xml.EndElement:
+			if into != nil && *into == "" {
+				*into = string(gathered)
+			}
 			depth, into = depth-1, nil
 			if depth == 1 {
 				if err := sitemap.add(address, entry); err != nil {

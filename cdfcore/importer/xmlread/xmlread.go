@@ -11,6 +11,12 @@ import (
 	"github.com/channelbar/channelbar/cdfcore"
 )
 
+// MaxDepth bounds the parsers' stacks. gofeed recurses, within what WebAssembly gives it.
+const MaxDepth = 1000
+
+// ErrTooDeep is for a file past MaxDepth, and can follow "the feed" or "the sitemap".
+var ErrTooDeep = errors.New("nests its elements more than 1,000 deep")
+
 // Decode is cdfcore.Decode for a format that has no diagnostics: bytes that do not fit are an error.
 func Decode(data []byte, options cdfcore.Options) (string, error) {
 	text, encoding, err := cdfcore.Decode(data, options)
