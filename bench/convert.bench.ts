@@ -15,7 +15,8 @@ import { duration, megabytes, paired, printTable, timed, times } from "./support
 
 const run = promisify(execFile);
 const address = "https://quay.test/source";
-const rounds = { rounds: 3 };
+/** The small input of each pair comes first and warms the code up, so the large one is run once unless it has a peer. */
+const roundsFor = (large: boolean) => (large ? { rounds: 1, warmUps: 0 } : { rounds: 3 });
 const folder = await mkdtemp(join(tmpdir(), "channelbar-bench-"));
 const readfeed = join(folder, "readfeed");
 await run("go", ["build", "-o", readfeed, "./readfeed"], { cwd: new URL(".", import.meta.url) });
@@ -93,7 +94,7 @@ async function imports(): Promise<void> {
           gofeed: () => (isFeed ? peer(count, readfeed, file) : 0),
           feedparser: () => (forPython ? peer(count, python, "-c", countPosts, file) : 0),
         },
-        rounds,
+        isFeed ? { rounds: 3, warmUps: Number(count === sizes[kind]) } : roundsFor(count > sizes[kind]),
       );
       rows.push([
         `${kind}, ${count} items, ${megabytes(Buffer.byteLength(text))}`,
@@ -114,7 +115,7 @@ async function imports(): Promise<void> {
         cli: () => counted("<ITEM ", count, () => channelbar("import", site)),
         browser: () => inBrowser("<ITEM ", count, request, pages),
       },
-      rounds,
+      roundsFor(count > 100),
     );
     rows.push([
       `Folder, ${count} pages`,
@@ -143,7 +144,7 @@ async function exportsOfAFile(): Promise<void> {
           http: () => counted(mark, count, () => overHttp(`/api/export?to=${format}`, text)),
           browser: () => inBrowser(mark, count, { operation: "export", format, files: [{}] }, [text]),
         },
-        rounds,
+        roundsFor(count > 2000),
       );
       rows.push([
         `${format}, ${count} items`,
@@ -156,7 +157,7 @@ async function exportsOfAFile(): Promise<void> {
 
 async function exportsOfACopy(): Promise<void> {
   const rows: string[][] = [];
-  for (const urls of [800, 8000]) {
+  for (const urls of [300, 3000]) {
     const site = await startSite({ urls });
     const copy = join(folder, `copy-${urls}`);
     const [{ id, totals }] = await Promise.all([
@@ -175,7 +176,8 @@ async function exportsOfACopy(): Promise<void> {
       const path = name === "digest" ? `/api/digest?channel=${id}` : `/api/channels/${id}/export/${name}`;
       const http = () => counted(mark, want, () => overHttp(path));
       const first = await http();
-      const results = await paired({ cli: () => counted(mark, want, () => channelbar(...command)), http }, rounds);
+      const cli = () => counted(mark, want, () => channelbar(...command));
+      const results = await paired({ cli, http }, roundsFor(urls > 300));
       const size = `${items} items, ${totals.entries} files, ${megabytes(totals.bytes)}`;
       rows.push([`${name}; ${size}`, ...[results.median("cli"), first, results.median("http")].map(duration)]);
     }
