@@ -103,6 +103,29 @@ test("unsubscribing in mid-crawl frees the storage, also while a fetch hangs", a
   assert.equal((await worker.owner(`/api/channels/${id}`)).status, 404);
 });
 
+test("a request that waits for a connection is not sent after a 429, and carries a cookie set meanwhile", async (t) => {
+  const paths = Array.from({ length: 30 }, (_, at) => `/${at}.html`);
+  const origin = await startOrigin({ "/news.cdf": channelOf(paths) });
+  t.after(() => origin.close());
+  let withoutCookie = 0;
+  for (const path of paths) {
+    origin.files[path] = (request, response) => {
+      if (!request.headers.cookie) withoutCookie++;
+      response.setHeader("Set-Cookie", "visit=1").end(path);
+    };
+  }
+  const { id, totals } = await worker.subscribe(`${origin.url}/news.cdf`);
+  assert.ok(withoutCookie <= 6, `${withoutCookie} requests had no cookie`);
+  assert.deepEqual([totals.entries, totals.requests], [paths.length, origin.requests.length]);
+
+  for (const path of paths)
+    origin.files[path] = (_, response) => response.writeHead(429, { "Retry-After": 7200 }).end();
+  origin.requests.length = 0;
+  await worker.owner(`/api/channels/${id}/refresh?wait=60`, { method: "POST" });
+  const asked = origin.requests.filter((path) => paths.includes(path));
+  assert.ok(asked.length > 0 && asked.length <= 6, asked.join());
+});
+
 test("an origin that is gone is named", async () => {
   const origin = await startOrigin({});
   await origin.close();

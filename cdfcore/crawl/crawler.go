@@ -150,6 +150,9 @@ func (c *Crawler) Fetched(now time.Time, result Result) {
 	held := false
 	if request != nil && request.update == c.update && c.update.draft == nil {
 		c.state.Run.IdleUntil = time.Time{}
+		if result.Failure == Cancelled {
+			c.state.Run.Progress.Requests--
+		}
 		held = c.update.receive(now, request, &result)
 	}
 	if result.Held != 0 && !held {

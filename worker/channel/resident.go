@@ -131,10 +131,13 @@ func (s *Subscription) crawlConfig() (crawl.Config, error) {
 
 func (r Record) crawlConfig(config *settings.Settings) (crawl.Config, error) {
 	zone, err := r.zone()
+	limits := config.LimitsFor(r.ByVisitor)
+	// The host sends six at a time, and has the next ones ready.
+	limits.InFlight *= 2
 	return crawl.Config{
 		ID:           r.ID,
 		Subscription: r.Subscription,
-		Limits:       config.LimitsFor(r.ByVisitor),
+		Limits:       limits,
 		Policy:       config.Policy(r.ByVisitor),
 		CopyPath:     replay.Copy(r.ID).EntryPath,
 		Seed:         rand.Uint64(),

@@ -124,6 +124,9 @@ func (s *slice) cancelFetches() {
 func (s *slice) deliver(fetch crawl.Fetch, outcome host.Outcome) {
 	result := crawl.Result{ID: fetch.ID, Status: outcome.Status, Header: outcome.Header, SHA256: outcome.SHA256}
 	switch body := outcome.Body; {
+	case errors.Is(outcome.Err, host.ErrNotSent):
+		result.Failure = crawl.Cancelled
+		s.room.Fetches++
 	case errors.Is(outcome.Err, host.ErrTimeout):
 		result.Failure = crawl.Timeout
 	case errors.Is(outcome.Err, host.ErrTooLarge):

@@ -54,6 +54,8 @@ func failureOf(text string) error {
 		return nil
 	case "timeout":
 		return host.ErrTimeout
+	case "not-sent":
+		return host.ErrNotSent
 	case "too-large":
 		return host.ErrTooLarge
 	}

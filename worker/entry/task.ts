@@ -240,7 +240,7 @@ export class Task {
   // Jobs
 
   startDownload(id: number, url: string, headerLines: string, limit: number, timeoutMs: number): void {
-    this.#jobs.start(id, (job) => download(url, headersOf(headerLines), limit, timeoutMs, job));
+    this.#jobs.enqueue(id, (job) => download(url, headersOf(headerLines), limit, timeoutMs, job));
   }
 
   startGet(id: number, key: string): void {

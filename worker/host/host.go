@@ -159,7 +159,7 @@ type Storage interface {
 
 // Jobs are requests to origins and calls of KV that run side by side. The caller numbers them.
 type Jobs interface {
-	// Download makes a GET, and follows no redirect.
+	// Download makes a GET, and follows no redirect. Six run at a time, and the rest wait in order.
 	Download(id int, request Request)
 	Get(id int, key string)
 	Put(id int, key string, value Blob)
@@ -185,9 +185,12 @@ type Outcome struct {
 	// Body is a 2xx answer's, or the value that Get found. Until it is released, it keeps other downloads waiting.
 	Body   Blob
 	SHA256 [sha256.Size]byte
-	// Err is ErrTooLarge, ErrTimeout or what the platform said.
+	// Err is ErrTooLarge, ErrTimeout, ErrNotSent or what the platform said.
 	Err error
 }
+
+// ErrNotSent says that a download was handed back, because an earlier answer set a cookie or asked for a pause.
+var ErrNotSent = errors.New("the request was not sent")
 
 // ErrTimeout says that an origin took longer than its Request allowed.
 var ErrTimeout = errors.New("the origin took too long")
