@@ -63,7 +63,8 @@ const rows = [];
 for (const [name, options] of Object.entries(sites).filter(([name]) => chosen(name))) {
   const site = await startSite(options);
   const { writes, clear, first, update, plain } = contestantsFor(site, paid);
-  await first();
+  // Once, so that V8 has optimised the wasm before anything is timed.
+  if (rows.length === 0) await first();
   const results = await paired({ first, update, plain }, { rounds: options.urls ? 1 : 3, warmUps: 0 });
   rows.push([
     `${name}: ${site.urls} URLs, ${Math.round(site.bytes / 1e6)} MB`,
