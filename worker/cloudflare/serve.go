@@ -39,10 +39,12 @@ func Serve(configure func(variables map[string]string) host.Handler) {
 // wake and abandon only make a waiting goroutine runnable. The entry then resumes the scheduler, which runs it.
 
 //go:wasmexport wake
-func wake(id int32, result float64) { tasks[int(id)].resumed <- result }
+func wake(id int32, result float64) { //nolint:unused // the entry calls it
+	tasks[int(id)].resumed <- result
+}
 
 //go:wasmexport abandon
-func abandon(id int32) {
+func abandon(id int32) { //nolint:unused // the entry calls it
 	if t := tasks[int(id)]; t != nil {
 		close(t.resumed)
 	}
