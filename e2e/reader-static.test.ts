@@ -86,6 +86,17 @@ test("subscribing and the gleam need no worker", async (t) => {
   assert.deepEqual(errors, []);
 });
 
+test("choosing a page that cannot be framed clears its gleam", async (t) => {
+  const { page, publisher } = await open(t);
+  await choose(page, "Tell me when it changes");
+  await settled(page);
+  publisher.files["/c.cdf"] = harbour(undefined, '<ITEM HREF="ftp://quay.test/"><TITLE>Charts</TITLE></ITEM>');
+  await update(page);
+  assert.deepEqual(await gleaming(page), ["Harbour <b>", "Charts"]);
+  await row(page, "Charts").click();
+  await page.waitForFunction(() => document.title === "Reader – Channelbar");
+});
+
 test("an open reader checks again after the subscriber's own interval", async (t) => {
   const { page, publisher } = await open(t);
   await page.getByLabel("Check for changes").selectOption("Every hour");
@@ -229,6 +240,9 @@ test("desktop items are tiles, screen savers take turns, and a new version gleam
   await page.getByRole("button", { name: "Screen saver" }).click();
   await page.frameLocator(".saver iframe").getByText("Lights").waitFor();
   await page.waitForFunction(() => document.fullscreenElement !== null);
+  // These pages set no colours, so their text is black and their canvas transparent.
+  const ground = await page.locator(".saver iframe").evaluate((frame) => getComputedStyle(frame).backgroundColor);
+  assert.equal(ground, "rgb(255, 255, 255)");
   await page.clock.fastForward("00:31");
   await page.frameLocator(".saver iframe").getByText("Tides").waitFor();
   await page.keyboard.press("x");

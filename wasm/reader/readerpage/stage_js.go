@@ -103,6 +103,9 @@ func (p *page) openPage(c *channel) {
 		p.framed, p.frameSource = node.URL, c.frameSource(node.URL)
 		if p.frameSource != "" {
 			p.viewed(c, node.URL, hitlog.Window, &p.endViews)
+		} else if browser.Online() {
+			// No frame will ever show this page, so choosing it is all the reading that can be seen.
+			p.markRead(c, node.URL)
 		}
 	}
 }
