@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { copyFile, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { deflateSync } from "node:zlib";
@@ -83,6 +85,27 @@ test("addresses, feeds and folders open, and a channel exports", async (t) => {
   await p.sees(".bar-row", "Dredging in the fairway");
   await p.page.setInputFiles("#pick-folder", join(siteDirectory, "samples/observatory"));
   await p.page.locator('.desktop-item img[src^="blob:"]').waitFor();
+});
+
+test("a folder opens the same, dragged in or chosen, whatever hidden files it has", async (t) => {
+  const folder = await mkdtemp(join(tmpdir(), "channelbar-folder-"));
+  t.after(() => rm(folder, { recursive: true }));
+  await mkdir(join(folder, "art"));
+  await copyFile(join(siteDirectory, "samples/harbour/images/bar.gif"), join(folder, "art/logo.gif"));
+  await writeFile(join(folder, "quay.cdf"), channel("Quay", '<LOGO HREF="art/logo.gif" STYLE="IMAGE"/>'));
+  // macOS leaves one of these beside each file on a memory stick or in a zip.
+  await writeFile(join(folder, "._quay.cdf"), "\0\x05\x16\x07");
+
+  const [dragged, chosen] = [await open(t), await open(t)];
+  const devtools = await dragged.visit.context.newCDPSession(dragged.page);
+  const data = { items: [], files: [folder], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const)
+    await devtools.send("Input.dispatchDragEvent", { type, x: 300, y: 400, data });
+  await chosen.page.setInputFiles("#pick-folder", folder);
+  for (const p of [dragged, chosen]) {
+    await p.sees(".bar-channel", "Quay");
+    await p.sees("#logos", "IMAGE 80×32");
+  }
 });
 
 test("a draft survives a reload, a sample, a link and another tab", async (t) => {

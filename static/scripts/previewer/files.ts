@@ -7,9 +7,13 @@ export interface PathFile {
 
 const maxFiles = 20_000;
 
+/** Such as .git, inside the folder that was given. */
+const isHidden = (path: string) => path.includes("/.");
+
 export async function filesOf(from: DataTransfer | HTMLInputElement): Promise<PathFile[]> {
   // A drop's items and an input's files are gone after the first await.
-  const plain = Array.from(from.files ?? [], (file) => ({ path: file.webkitRelativePath || file.name, file }));
+  const all = Array.from(from.files ?? [], (file) => ({ path: file.webkitRelativePath || file.name, file }));
+  const plain = all.filter(({ path }) => !isHidden(path));
   const entries = "items" in from ? Array.from(from.items).flatMap((item) => item.webkitGetAsEntry() ?? []) : [];
   const found = entries.some((entry) => entry.isDirectory) ? await walk(entries) : plain;
   if (found.length > maxFiles) throw new Error(`a folder may hold at most ${maxFiles} files`);
@@ -19,7 +23,7 @@ export async function filesOf(from: DataTransfer | HTMLInputElement): Promise<Pa
 async function walk(entries: FileSystemEntry[]): Promise<PathFile[]> {
   const found: PathFile[] = [];
   for (let entry = entries.pop(); entry && found.length <= maxFiles; entry = entries.pop()) {
-    if (entry.name.startsWith(".")) continue;
+    if (isHidden(entry.fullPath.slice(1))) continue;
     if (entry.isFile) {
       const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
       found.push({ path: entry.fullPath.slice(1), file });
