@@ -18,7 +18,10 @@ const exposeMemory = `{
   WebAssembly.instantiate = async (...args) => (globalThis.measured = await instantiate(...args));
 }`;
 
-/** After nextKey(), two promises give the milliseconds until a key shows, laid out, in the editor and in the preview. */
+/**
+ * After nextKey(), two promises give the milliseconds until a key is laid out in the preview, and until the frame
+ * that shows it in the editor begins, which any work in the page holds up.
+ */
 const watchKeys = `globalThis.nextKey = () => {
   const changed = (selector) => new Promise((resolve) => {
     const observer = new MutationObserver(() => {
@@ -29,12 +32,12 @@ const watchKeys = `globalThis.nextKey = () => {
     observer.observe(document.querySelector(selector), { subtree: true, characterData: true, childList: true });
   });
   const pressed = new Promise((resolve) => addEventListener("keydown", (event) => resolve(event.timeStamp), { once: true, capture: true }));
-  const after = async (selector) => {
-    const [from, to] = await Promise.all([pressed, changed(selector)]);
+  const after = async (moment) => {
+    const [from, to] = await Promise.all([pressed, moment]);
     return to - from;
   };
-  globalThis.editorTime = after(".cm-content");
-  globalThis.previewTime = after(".window-page h3");
+  globalThis.editorTime = after(changed(".cm-content").then(() => new Promise(requestAnimationFrame)).then(() => performance.now()));
+  globalThis.previewTime = after(changed(".window-page h3"));
 }`;
 
 /** Opens a file with the cursor at the end of a title in its middle. */
@@ -102,6 +105,7 @@ async function memory(): Promise<string[][]> {
         dispatchEvent(new KeyboardEvent("keydown"));
         document.execCommand(i % 20 < 10 ? "insertText" : "delete", false, String(${edits / 1000}));
         await previewTime;
+        await scheduler.yield();
       }
     })()`);
     await devtools.send("HeapProfiler.collectGarbage");
@@ -145,7 +149,7 @@ try {
   }
   printTable(
     "Previewer: from a keystroke",
-    ["Items", "File", "To the preview, median", "90th percentile", "To the editor, typing fast"],
+    ["Items", "File", "To the preview, median", "90th percentile", "To the editor's frame, typing fast"],
     rows,
   );
   printTable(

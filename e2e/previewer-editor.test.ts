@@ -163,3 +163,22 @@ for (const [width, colorScheme] of [
     await assertAccessible(p.page);
   });
 }
+
+test("settings and the text carry over as a file grows too large for the page to check, and shrinks", async (t) => {
+  const p = await open(t, { timezoneId: "Asia/Tokyo" });
+  const channel = (title: string, padding: number) =>
+    `<CHANNEL><TITLE>${title}</TITLE><!--${"é\n".repeat(padding)}--></CHANNEL>`;
+  await p.paste(channel("Small", 0));
+  await p.page.getByLabel("Profile").selectOption("Netcaster");
+  await p.paste(channel("Large", 50_000));
+  await p.sees(".bar-channel", "Large");
+  await p.sees(".windows", "JST");
+  await p.press("Week");
+  await p.page.getByRole("button", { name: "Week", pressed: true }).waitFor();
+  await p.press("Undo");
+  await p.sees(".bar-channel", "Small");
+  assert.equal(await p.page.getByLabel("Profile").inputValue(), "netcaster");
+  assert.equal(await p.page.getByRole("button", { name: "Week" }).getAttribute("aria-pressed"), "true");
+  await p.press("Redo");
+  await p.sees(".bar-channel", "Large");
+});

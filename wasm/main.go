@@ -1,7 +1,7 @@
 //go:build js
 
-// The previewer's program. The page starts it twice: in a Web Worker, where it reads and checks
-// the text, and in the page itself, where it draws the results and handles the controls.
+// The previewer's program. The page starts it twice: in itself, where it handles the controls, checks
+// small files and draws the results, and in a Web Worker, where it checks large files.
 package main
 
 import (
@@ -18,16 +18,19 @@ import (
 
 func main() {
 	if js.Global().Get("document").Truthy() {
+		// The heap is small, and collecting it is slow in WebAssembly.
+		debug.SetGCPercent(400)
+		serveSession(func() {})
 		page.Start()
 	} else {
-		serveSession()
+		serveSession(takeOverCollection())
 	}
 	select {}
 }
 
-// serveSession offers the function that static/scripts/analyser.ts calls.
-func serveSession() {
-	current, collectIfDue := session.New(time.Now), takeOverCollection()
+// serveSession offers the function that static/scripts/previewer/analyse.ts calls.
+func serveSession(collectIfDue func()) {
+	current := session.New(time.Now)
 	js.Global().Set("channelbarAnalyse", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		var request session.Request
 		if err := json.Unmarshal([]byte(args[0].String()), &request); err != nil {

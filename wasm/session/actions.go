@@ -16,7 +16,19 @@ import (
 )
 
 func (s *Session) act(request Request, reply *Reply) {
-	s.changeSetting(request.Action, request.Value, reply)
+	if s.changeSetting(request.Action, request.Value, reply) {
+		s.choices = slices.DeleteFunc(s.choices, func(old Choice) bool { return old.Action == request.Action })
+		s.choices = append(s.choices, Choice{request.Action, request.Value})
+		reply.Choices = s.choices
+	}
+	switch request.Action {
+	case "more":
+		s.shown.More(request.Value)
+	case "pictures":
+		s.pictures.learn(request.Value)
+	case "forget-pictures":
+		s.pictures = pictures{}
+	}
 	s.assist(request.Action, request.Value, reply)
 	s.edit(request, reply)
 	if s.doc.Channel != nil {
@@ -24,7 +36,8 @@ func (s *Session) act(request Request, reply *Reply) {
 	}
 }
 
-func (s *Session) changeSetting(action, value string, reply *Reply) {
+// changeSetting reports whether the action is a Choice.
+func (s *Session) changeSetting(action, value string, reply *Reply) bool {
 	switch action {
 	case "opened":
 		s.fileView, s.since = newFileView(), schedule.Date{}
@@ -38,25 +51,23 @@ func (s *Session) changeSetting(action, value string, reply *Reply) {
 		s.check()
 	case "zone":
 		reply.Notice = s.setZone(value)
+		return reply.Notice == ""
 	case "since":
 		s.since, _ = schedule.ParseDate(value)
 	case "stretch":
 		s.week = value == "week"
 	case "lane":
 		s.lane = number(value)
-	case "more":
-		s.shown.More(value)
 	case "frame":
 		s.framed = value
 	case "instance":
 		s.button.Instance = value
 	case "button-style":
 		s.button.Style = button.Styles[max(0, slices.IndexFunc(button.Styles, func(style button.Style) bool { return style.ID == value }))]
-	case "pictures":
-		s.pictures.learn(value)
-	case "forget-pictures":
-		s.pictures = pictures{}
+	default:
+		return false
 	}
+	return true
 }
 
 // setZone takes a zone's name, a space, and its file from the time zone database in base64.

@@ -22,6 +22,14 @@ type Request struct {
 	Visible Span   `json:"visible"`
 	// Change is the part of the previous text that has been replaced, if any. The new part travels beside the Request.
 	Change *Span `json:"change"`
+	// Resume is not nil when the session takes over from another. It holds that one's last Reply.Choices.
+	Resume []Choice `json:"resume"`
+}
+
+// Choice is an action that has set something.
+type Choice struct {
+	Action string `json:"action"`
+	Value  string `json:"value"`
 }
 
 // Reply is what the editor should show and do.
@@ -38,6 +46,8 @@ type Reply struct {
 	Pictures []string `json:"pictures,omitempty"`
 	Notice   string   `json:"notice,omitempty"`
 	File     *File    `json:"file,omitempty"`
+	// Choices are given whenever they change. In order, they bring another session to the same settings.
+	Choices []Choice `json:"choices,omitempty"`
 }
 
 // Problem is a span to underline. Fix is the title of its fix, if it has one.

@@ -1,5 +1,5 @@
 // Package session is the previewer without a browser. It takes the text and what the user did, and
-// answers with edits for the editor and trees for the panels. It runs in a Web Worker.
+// answers with edits for the editor and trees for the panels. It can run in a Web Worker.
 package session
 
 import (
@@ -37,6 +37,7 @@ type Session struct {
 
 	settings
 	fileView
+	choices  []Choice
 	pictures pictures
 	// drawn is the encoded tree that the page has for each slot.
 	drawn map[string]string
@@ -87,6 +88,9 @@ func (s *Session) Handle(request Request) (Reply, []byte) {
 		s.url = url
 		s.read(request.Length)
 	}
+	if request.Resume != nil {
+		s.resume(request.Resume)
+	}
 	reply := Reply{Tokens: map[assist.TokenKind][]int{}}
 	s.act(request, &reply)
 	if s.doc.Channel != nil {
@@ -102,6 +106,14 @@ func (s *Session) Handle(request Request) (Reply, []byte) {
 	changed := s.draw()
 	reply.Pictures = s.pictures.takeWanted()
 	return reply, changed
+}
+
+// resume takes over a page that another session has been drawing.
+func (s *Session) resume(choices []Choice) {
+	s.choices, s.pictures, s.drawn = choices, pictures{}, map[string]string{}
+	for _, choice := range choices {
+		s.changeSetting(choice.Action, choice.Value, &Reply{})
+	}
 }
 
 func (s *Session) read(length int) {
@@ -126,7 +138,7 @@ func (s *Session) check() {
 
 // lintOptions judge the file as of the chosen date, so that a 1998 file can be seen as it was then.
 func (s *Session) lintOptions() lint.Options {
-	options := lint.Options{Now: s.moment()}
+	options := lint.Options{Now: s.moment(), SpansOnly: true}
 	if s.profile != "" {
 		options.Profiles = []lint.Profile{s.profile}
 	}

@@ -2,8 +2,17 @@
 
 import type { ChangeDesc, Text } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";
-import type { FromAnalyser, Reply, Span, ToAnalyser } from "./protocol.ts";
+import { analyse } from "./analyse.ts";
+import type { Choice, FromAnalyser, Reply, Span, ToAnalyser } from "./protocol.ts";
 import { sourceOf } from "./source.ts";
+
+// Chromium holds a worker's answer back until the key's own frame is drawn, so a text that can be
+// analysed within that frame is analysed in the page.
+const maxLengthInPage = 80_000;
+/** After so many slow analyses in a row, more than the wasm needs to warm up, the worker does them all. */
+const maxSlowRuns = 8;
+const slowMs = 25;
+const endOfAnyText = 2 ** 31 - 1;
 
 interface Job {
   action: string;
@@ -22,6 +31,9 @@ export class Analysis {
   private readonly jobs: Job[] = [];
   private link: { view: EditorView; listener: Listener } | undefined;
   private busy = false;
+  private inPage = true;
+  private slowRuns = 0;
+  private choices: Choice[] = [];
   private sent: Text | undefined;
   /** How much at each end of the sent text is as it was. */
   private kept = { head: 0, tail: 0 };
@@ -74,6 +86,7 @@ export class Analysis {
           job.resolve(undefined);
           continue;
         }
+        this.choices = answer.reply.choices ?? this.choices;
         listener.onReply(answer.reply, answer.panels, current);
         if (answer.reply.edits && !current) this.jobs.unshift(job);
         else job.resolve(current ? answer.reply : undefined);
@@ -83,15 +96,23 @@ export class Analysis {
     }
   }
 
-  private send({ state, viewport }: EditorView, { action, value }: Job): Promise<FromAnalyser> {
+  private send({ state, viewport }: EditorView, { action, value }: Job): FromAnalyser | Promise<FromAnalyser> {
     const { doc, selection } = state;
+    const inPage = doc.length <= maxLengthInPage && this.slowRuns < maxSlowRuns;
+    const resume = inPage === this.inPage ? undefined : this.choices;
+    if (resume) this.sent = undefined;
+    this.inPage = inPage;
     const visible = { from: viewport.from, to: viewport.to };
     const { change, text } = this.takeChange(doc);
     const cursor = selection.main.from;
-    this.post({
-      request: { action, value, url: sourceOf(state).url, length: doc.length, cursor, visible, change },
-      text,
-    });
+    const request = { action, value, url: sourceOf(state).url, length: doc.length, cursor, visible, change, resume };
+    if (inPage) {
+      const began = performance.now();
+      const answer = analyse(request, text);
+      if (change) this.slowRuns = performance.now() - began > slowMs ? this.slowRuns + 1 : 0;
+      return answer;
+    }
+    this.post({ request, text });
     return new Promise((resolve) => {
       this.worker.onmessage = ({ data }) => resolve(data);
     });
@@ -100,9 +121,10 @@ export class Analysis {
   /** Only the changed lines are sent: copying a whole large file would hold up the next key. */
   private takeChange(doc: Text): { change?: Span; text: string } {
     if (doc === this.sent) return { text: "" };
-    const { from } = doc.lineAt(this.kept.head);
-    const { to } = doc.lineAt(doc.length - this.kept.tail);
-    const change = { from, to: (this.sent?.length ?? 0) - (doc.length - to) };
+    const { head, tail } = this.sent ? this.kept : { head: 0, tail: 0 };
+    const { from } = doc.lineAt(head);
+    const { to } = doc.lineAt(doc.length - tail);
+    const change = { from, to: this.sent ? this.sent.length - (doc.length - to) : endOfAnyText };
     this.sent = doc;
     this.kept = { head: doc.length, tail: doc.length };
     return { change, text: doc.sliceString(from, to) };

@@ -15,6 +15,13 @@ export interface Request {
   visible: Span;
   /** The part of the previous text that has been replaced, if any. */
   change?: Span;
+  /** Given when one analyser takes over from the other: the last choices that were replied. */
+  resume?: Choice[];
+}
+
+export interface Choice {
+  action: string;
+  value: string;
 }
 
 export interface Problem extends Span {
@@ -36,6 +43,7 @@ export interface Reply {
   pictures?: string[];
   notice?: string;
   file?: { text: string; address: string };
+  choices?: Choice[];
 }
 
 /** `text` is what stands in place of the request's change. */
