@@ -189,6 +189,20 @@ test("a full disk keeps the old copy, and the next sync brings the new one", asy
   await read(page, "Tides", "Spring tides");
 });
 
+test("a sync waits for an instance that says to come back later", async (t) => {
+  const { page, channel } = await open(t);
+  await page.addInitScript(`{
+    const send = fetch;
+    globalThis.bundles = 0;
+    globalThis.fetch = async (url, options) =>
+      String(url).endsWith("/bundle") && bundles++ === 0
+        ? new Response("", { status: 429, headers: { "Retry-After": "1" } })
+        : send(url, options);
+  }`);
+  await keepOffline(page, channel);
+  assert.equal(await page.evaluate("bundles"), 2);
+});
+
 test("signing out removes private copies from the device, and leaves public ones", async (t) => {
   const { page, publisher, channel } = await open(t);
   publisher.files["/secret.cdf"] = harbour().replace("Harbour", "Secret");
