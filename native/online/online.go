@@ -127,6 +127,7 @@ func index(manifest *snapshot.Manifest) findings {
 		f.via[skip.URL] = skip.Via
 		switch {
 		case !slices.Contains(deadReasons, skip.Reason):
+		case skip.Status/100 == 2: // alive, though it has no content to store
 		case skip.Reason == snapshot.ReasonRobotsUnavailable:
 			f.failures[skip.URL] = "its site does not answer properly, even for robots.txt"
 		case skip.Status >= 400:
