@@ -44,7 +44,7 @@ func Parse(contentType string, body []byte) (*goquery.Document, error) {
 // outline writes a page again with only what is read from it. The parser copies each unclosed formatting
 // element into every later paragraph, so that a few kilobytes could otherwise make a tree of millions of nodes.
 func outline(page []byte) ([]byte, error) {
-	out := make([]byte, 0, min(len(page), 256<<10))
+	out := make([]byte, 0, len(page))
 	tokens := html.NewTokenizer(bytes.NewReader(page))
 	for tags, inStyle := 0, false; tags <= maxTags; {
 		tokens.SetMaxBuf(0)
