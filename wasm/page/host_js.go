@@ -5,7 +5,6 @@ import (
 	"errors"
 	"syscall/js"
 
-	"github.com/channelbar/channelbar/wasm/panels"
 	"github.com/channelbar/channelbar/wasm/session"
 	"github.com/channelbar/channelbar/wasm/ui"
 )
@@ -49,7 +48,7 @@ func (h host) notify(text string) { h.Call("notify", text) }
 
 func (h host) report(err error) {
 	if err != nil {
-		h.Call("notify", panels.Sentence(err), true)
+		h.Call("notify", ui.Sentence(err.Error()), true)
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/convert/converter"
-	"github.com/channelbar/channelbar/wasm/panels"
 	"github.com/channelbar/channelbar/wasm/ui"
 )
 
@@ -69,7 +68,7 @@ func (p *page) opening(open func() error) {
 		ui.ByID("open-dialog").Call("close")
 		return
 	}
-	p.showDialog(ui.Say("p notice error", panels.Sentence(err)))
+	p.showDialog(ui.Say("p notice error", ui.Sentence(err.Error())))
 	if errors.Is(err, errUndecodable) {
 		p.reopen = open
 		ui.ByID("encoding").Focus()

@@ -18,17 +18,8 @@ func NoChannel(doc *cdfcore.Document) *ui.Node {
 			ui.Button("", "Begin with the starter", "open-sample", "starter.cdf"))
 	}
 	convertible := len(doc.Tree.Top) > 0 && len(doc.Tree.Top[0].Children) > 0 || strings.HasPrefix(doc.Text, "{")
-	return ui.El("p desktop-message", ui.Text(Sentence(doc.Usable())),
+	return ui.El("p desktop-message", ui.Text(ui.Sentence(doc.Usable().Error())),
 		ui.If(convertible, ui.Button("", "Make a channel from it", "import-text", "")))
-}
-
-// Sentence gives an error a capital and a full stop.
-func Sentence(err error) string {
-	text := strings.TrimSuffix(err.Error(), ".")
-	if first := text[0]; 'a' <= first && first <= 'z' && !strings.HasPrefix(text, "http") {
-		text = strings.ToUpper(text[:1]) + text[1:]
-	}
-	return text + "."
 }
 
 // Desktop draws a browser window with the channel pane, and the desktop bar beside it.

@@ -71,7 +71,7 @@ func (s *Session) drawPreview(slot func(id string, content ...*ui.Node)) {
 func (s *Session) notices() (notices []*ui.Node) {
 	for _, err := range []error{s.refusal, s.badAddress} {
 		if err != nil {
-			notices = append(notices, ui.Say("p problem", panels.Sentence(err)))
+			notices = append(notices, ui.Say("p problem", ui.Sentence(err.Error())))
 		}
 	}
 	return notices
@@ -79,7 +79,7 @@ func (s *Session) notices() (notices []*ui.Node) {
 
 func (s *Session) noChannel() *ui.Node {
 	if s.refusal != nil {
-		return ui.Say("p desktop-message", panels.Sentence(s.refusal))
+		return ui.Say("p desktop-message", ui.Sentence(s.refusal.Error()))
 	}
 	return panels.NoChannel(s.doc)
 }

@@ -27,18 +27,6 @@ func ReaderPage(channel string) string {
 	return "reader.html#" + url.Values{"channel": {channel}}.Encode()
 }
 
-// Sentence gives a Go error's text its capital and its full stop.
-func Sentence(text string) string {
-	text = strings.TrimSpace(text)
-	if text == "" {
-		return ""
-	}
-	if first, size := utf8.DecodeRuneInString(text); !strings.HasPrefix(text, "http") {
-		text = string(unicode.ToUpper(first)) + text[size:]
-	}
-	return strings.TrimSuffix(text, ".") + "."
-}
-
 // Size is a number of bytes as people say it.
 func Size(bytes int) string { return humanize.Bytes(uint64(max(bytes, 0))) }
 
@@ -101,7 +89,7 @@ func Notice(tone, text string) *ui.Node {
 	if tone == "error" {
 		role = "alert"
 	}
-	return ui.Say("p notice "+tone, Sentence(text)).Attr("role", role)
+	return ui.Say("p notice "+tone, ui.Sentence(text)).Attr("role", role)
 }
 
 // Problem shows an error, or is nil for none.

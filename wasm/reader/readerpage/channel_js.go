@@ -43,7 +43,7 @@ func (c *channel) activity() *ui.Node {
 		problem = "the instance could not update it: " + c.status.LastError
 	}
 	if problem != "" && c.Copy.Snapshot != "" {
-		problem = parts.Sentence(problem) + " The copy on this device is kept."
+		problem = ui.Sentence(problem) + " The copy on this device is kept."
 	}
 	return activity.Add(parts.Notice("warning", problem))
 }

@@ -103,7 +103,7 @@ func (p *page) form() *ui.Node {
 	for _, mode := range []shelf.Mode{shelf.List, shelf.Notify, shelf.Offline} {
 		hint, obstacle := modeHints[mode], p.obstacle(mode)
 		if obstacle != "" {
-			hint = parts.Sentence(obstacle)
+			hint = ui.Sentence(obstacle)
 		}
 		radio := ui.El("input").Attr("type", "radio").Attr("name", "mode").Attr("value", string(mode)).
 			Attr("data-action", "mode").Flag("checked", p.choice.Mode == mode).Flag("disabled", obstacle != "")
