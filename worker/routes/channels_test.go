@@ -80,8 +80,10 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 	if len(in.list().Channels) > 0 || len(in.asked) > 0 {
 		t.Errorf("refused requests left %v and fetched %v", in.list().Channels, in.asked)
 	}
-	in.configure(map[string]string{"PLAN": "gold"})
-	in.owner("GET /api/channels", "").refused(http.StatusInternalServerError, "PLAN")
+	for name, value := range map[string]string{"PLAN": "gold", "MAX_LEVEL": "101", "MAX_URLS": "many", "DEV": "perhaps"} {
+		in.configure(map[string]string{name: value})
+		in.owner("GET /api/channels", "").refused(http.StatusInternalServerError, name)
+	}
 }
 
 func TestWhatIsNoChannelNamesTheCause(t *testing.T) {

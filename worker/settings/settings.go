@@ -66,9 +66,9 @@ func Read(variables map[string]string) (*Settings, error) {
 		s.count("MAX_SCAN_BYTES", 1, &s.Limits.MaxScan),
 		s.count("MAX_CHANNEL_BYTES", 1, &s.Limits.MaxBytes),
 		s.count("MAX_URLS", 1, &s.Limits.MaxURLs),
-		s.count("MAX_LEVEL", 0, &s.Limits.MaxLevel),
-		s.count("MAX_NESTING", 0, &s.Limits.MaxNesting),
-		s.count("MAX_REDIRECTS", 0, &s.Limits.MaxRedirects),
+		s.depth("MAX_LEVEL", &s.Limits.MaxLevel),
+		s.depth("MAX_NESTING", &s.Limits.MaxNesting),
+		s.depth("MAX_REDIRECTS", &s.Limits.MaxRedirects),
 		s.count("MAX_VISITOR_CHANNELS", 0, &s.MaxVisitorChannels),
 		s.count("SLICE_REQUESTS", 1, &s.Slice.Fetches),
 		s.count("MAX_STORAGE_BYTES", 1, &s.Quotas.StorageBytes),
@@ -118,6 +118,15 @@ func (s *Settings) count(name string, least int, into *int) error {
 		return fmt.Errorf("%s must be a whole number of at least %d, not %q", name, least, text)
 	}
 	*into = value
+	return nil
+}
+
+// depth is a count that the crawl keeps in one byte.
+func (s *Settings) depth(name string, into *int) error {
+	const most = 100
+	if s.count(name, 0, into) != nil || *into > most {
+		return fmt.Errorf("%s must be a whole number from 0 to %d, not %q", name, most, s.Variable(name))
+	}
 	return nil
 }
 
