@@ -19,7 +19,8 @@ export function startPlain(): Promise<Worker> {
 
 export const plainPath = (action: "crawl" | "read", url: string) => `/api/${action}?url=${encodeURIComponent(url)}`;
 
-const agent = new Agent({ keepAlive: true });
+// workerd closes a connection after five idle seconds, and a request that crosses with that fails.
+const agent = new Agent({ keepAlive: true, timeout: 2000 });
 
 /** Makes a request that must succeed, with less overhead than fetch has, and gives the size of the answer. */
 export function ask(url: string, method = "GET", body?: string): Promise<number> {
