@@ -15,7 +15,7 @@ export const downloads = new Budget(8 * MiB, notePeak);
 /** Request bodies. Apart from the rest, so that a slow sender can delay neither a crawl nor a read. */
 export const uploads = new Budget(4 * MiB, notePeak);
 /** Values on their way from KV. */
-export const loads = new Budget(6 * MiB, notePeak);
+export const loads = new Budget(4 * MiB, notePeak);
 /** KV values, and what Go has made from them. */
 export const values = new Cache<Bytes>(10 * MiB);
 /** Whole answers that may be repeated without asking Go. */
