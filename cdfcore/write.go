@@ -1,6 +1,7 @@
 package cdfcore
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -191,11 +192,7 @@ func (w *writer) logTarget(target *LogTarget) {
 	if target == nil {
 		return
 	}
-	method := target.Method
-	if method == "" {
-		method = "POST"
-	}
-	w.open("LOGTARGET", "HREF", target.URL, "METHOD", method, "SCOPE", string(target.Scope))
+	w.open("LOGTARGET", "HREF", target.URL, "METHOD", cmp.Or(target.Method, "POST"), "SCOPE", string(target.Scope))
 	for _, header := range target.Headers {
 		w.empty("HTTP-EQUIV", "NAME", header.Name, "VALUE", header.Value)
 	}

@@ -33,7 +33,7 @@ const (
 	CutShort
 	TooDeep
 	TooLarge
-	// ProblemKindCount is one more than the last kind, for tables indexed by kind.
+	// ProblemKindCount is one more than the last kind, so that a test can see that each has a rule.
 	ProblemKindCount
 )
 
