@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -102,7 +104,7 @@ func (t *text) encodeQuery(ref string) string {
 	if t.charset == "" || strings.HasPrefix(t.charset, "utf-") || isASCII(ref) {
 		return ref
 	}
-	address, _, _ := strings.Cut(ref, "#")
+	address := weburl.StripFragment(ref)
 	path, query, hasQuery := strings.Cut(address, "?")
 	if !hasQuery {
 		return ref

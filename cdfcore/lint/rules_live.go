@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 // Live is what a visit to the channel's site found. The checks on it are `check --online`.
@@ -140,18 +140,14 @@ func pixels(width, height int) string { return fmt.Sprintf("%dx%d", width, heigh
 
 // eachLink visits the page and the logos of every node. The style is empty for a page.
 func (c *checker) eachLink(visit func(url string, at syntax.Span, style cdfcore.LogoStyle)) {
-	withoutFragment := func(url string) string {
-		url, _, _ = strings.Cut(url, "#")
-		return url
-	}
 	for node := range c.Channel.All {
 		if node.URL != "" {
-			visit(withoutFragment(node.URL), attrOrName(node.Source, "HREF"), "")
+			visit(weburl.StripFragment(node.URL), attrOrName(node.Source, "HREF"), "")
 		}
 		logos := node.Logos
 		for _, e := range node.Source.Children {
 			if isLogo(e) {
-				visit(withoutFragment(logos[0].URL), attrOrName(e, "HREF"), logos[0].Style)
+				visit(weburl.StripFragment(logos[0].URL), attrOrName(e, "HREF"), logos[0].Style)
 				logos = logos[1:]
 			}
 		}

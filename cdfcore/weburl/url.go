@@ -92,6 +92,9 @@ func IsWeb(href string) bool {
 	return strings.HasPrefix(href, "http://") || strings.HasPrefix(href, "https://")
 }
 
+// StripFragment is WithoutFragment for a URL that is held as text.
+func StripFragment(href string) string { return href[:indexOrEnd(href, '#')] }
+
 // IsWeb reports whether the scheme is http or https.
 func (u URL) IsWeb() bool { return IsWeb(u.href) }
 

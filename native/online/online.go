@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/links"
@@ -76,9 +75,9 @@ func survey(ctx context.Context, channel *cdfcore.Channel, address string, resou
 	found := index(outcome.Manifest)
 	listed := map[string]bool{}
 	for node := range channel.All {
-		listed[withoutFragment(node.URL)] = true
+		listed[weburl.StripFragment(node.URL)] = true
 		for _, logo := range node.Logos {
-			listed[withoutFragment(logo.URL)] = true
+			listed[weburl.StripFragment(logo.URL)] = true
 		}
 	}
 	for url := range listed {
@@ -102,11 +101,6 @@ func survey(ctx context.Context, channel *cdfcore.Channel, address string, resou
 	return outcome.Manifest.Totals, nil
 }
 
-func withoutFragment(url string) string {
-	url, _, _ = strings.Cut(url, "#")
-	return url
-}
-
 // findings are a manifest's, by URL.
 type findings struct {
 	via, redirects, failures map[string]string
@@ -121,7 +115,7 @@ var deadReasons = []snapshot.Reason{
 func index(manifest *snapshot.Manifest) findings {
 	f := findings{map[string]string{}, map[string]string{}, map[string]string{}}
 	for _, entry := range manifest.Entries {
-		f.via[entry.URL], f.redirects[entry.URL] = entry.Via, withoutFragment(entry.Redirect)
+		f.via[entry.URL], f.redirects[entry.URL] = entry.Via, weburl.StripFragment(entry.Redirect)
 	}
 	for _, skip := range manifest.Skipped {
 		f.via[skip.URL] = skip.Via

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
-	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2/simplelru"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/digest/sheet"
 	"github.com/channelbar/channelbar/cdfcore/hitlog"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/worker/hits"
 )
 
@@ -103,7 +103,7 @@ func (c *call) sendHitSheet(counts []hitlog.Count) error {
 	}
 	titles := map[string]string{}
 	for node := range channel.All {
-		if url, _, _ := strings.Cut(node.URL, "#"); titles[url] == "" {
+		if url := weburl.StripFragment(node.URL); titles[url] == "" {
 			titles[url] = node.Title
 		}
 	}
@@ -112,8 +112,7 @@ func (c *call) sendHitSheet(counts []hitlog.Count) error {
 	out := sheet.NewWriter(c.w)
 	out.Row("day", "title", "url", "online", "offline")
 	for _, count := range counts {
-		url, _, _ := strings.Cut(count.URL, "#")
-		out.Row(count.Day, titles[url], count.URL, strconv.Itoa(count.Online), strconv.Itoa(count.Offline))
+		out.Row(count.Day, titles[weburl.StripFragment(count.URL)], count.URL, strconv.Itoa(count.Online), strconv.Itoa(count.Offline))
 	}
 	return out.Flush()
 }

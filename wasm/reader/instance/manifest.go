@@ -2,7 +2,8 @@ package instance
 
 import (
 	"errors"
-	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 const (
@@ -48,7 +49,7 @@ func (m *Manifest) Find(url string) (Entry, bool) {
 		}
 	}
 	for range maxRedirects + 1 {
-		url, _, _ = strings.Cut(url, "#")
+		url = weburl.StripFragment(url)
 		entry := m.byURL[url]
 		if entry == nil {
 			break
