@@ -41,7 +41,6 @@ type checker struct {
 	findings [][]*finding
 	last     *finding
 	intended map[unknownName]string
-	parsed   parsedURL
 	// schedule is the last one that the rules asked about.
 	schedule        *schedule.Schedule
 	scheduleElement *syntax.Element
@@ -49,10 +48,10 @@ type checker struct {
 
 // ruleTable has the places of the rules that apply, sorted by what they look at.
 type ruleTable struct {
-	problem             map[syntax.ProblemKind]int
-	file, node, unusual []int
-	element             [][]int
-	attribute           [vocabulary.TypeCount][]int
+	problem                       map[syntax.ProblemKind]int
+	file, node, unusual, wholeURL []int
+	element                       [][]int
+	attribute                     [vocabulary.TypeCount][]int
 }
 
 var defaultRules = newRuleTable(nil)
@@ -77,6 +76,8 @@ func newRuleTable(profiles []Profile) *ruleTable {
 			table.node = append(table.node, place)
 		case rule.unusual != nil:
 			table.unusual = append(table.unusual, place)
+		case rule.wholeURL != nil:
+			table.wholeURL = append(table.wholeURL, place)
 		case rule.attribute != nil:
 			for _, valueType := range rule.types {
 				table.attribute[valueType] = append(table.attribute[valueType], place)
@@ -113,20 +114,23 @@ func (c *checker) run(rules *ruleTable) {
 		c.rules[c.rule].file(c)
 	}
 	c.checkElement(rules, c.Tree.Root)
-	for node := range c.Channel.All {
-		c.garbled = node.Source.Garbled
-		for _, c.rule = range rules.node {
-			c.rules[c.rule].node(c, node)
-		}
+	c.checkNode(rules, &c.Channel.Node)
+}
+
+func (c *checker) checkNode(rules *ruleTable, node *cdfcore.Node) {
+	c.garbled = node.Source.Garbled
+	for _, c.rule = range rules.node {
+		c.rules[c.rule].node(c, node)
+	}
+	for _, child := range node.Children {
+		c.checkNode(rules, child)
 	}
 }
 
 func (c *checker) checkElement(rules *ruleTable, e *syntax.Element) {
 	c.garbled = e.Garbled
 	if e.Def == nil || e.Def.Dialect != vocabulary.Final {
-		for _, c.rule = range rules.unusual {
-			c.rules[c.rule].unusual(c, e, nil)
-		}
+		c.checkUnusual(rules, e, nil)
 		// What an unknown element holds is its own affair.
 		if e.Def == nil || e.Def.Dialect == vocabulary.Tolerated {
 			return
@@ -138,30 +142,41 @@ func (c *checker) checkElement(rules *ruleTable, e *syntax.Element) {
 	for i := range e.Attrs {
 		attr := &e.Attrs[i]
 		if attr.Def == nil || attr.Def.Dialect != vocabulary.Final {
-			for _, c.rule = range rules.unusual {
-				c.rules[c.rule].unusual(c, e, attr)
-			}
+			c.checkUnusual(rules, e, attr)
 		}
 		if attr.Def != nil {
-			for _, c.rule = range rules.attribute[attr.Def.Type] {
-				c.rules[c.rule].attribute(c, e, attr)
-			}
+			c.checkValue(rules, e, attr)
 		}
 	}
-	if attr := textAsValue(e); attr != nil {
-		for _, c.rule = range rules.attribute[attr.Def.Type] {
-			c.rules[c.rule].attribute(c, e, attr)
-		}
+	if e.Def.Dialect != vocabulary.Final && e.Text != "" && e.Attr("VALUE") == nil {
+		c.checkValue(rules, e, textAsValue(e))
 	}
 	for _, child := range e.Children {
 		c.checkElement(rules, child)
 	}
 }
 
+func (c *checker) checkUnusual(rules *ruleTable, e *syntax.Element, attr *syntax.Attr) {
+	for _, c.rule = range rules.unusual {
+		c.rules[c.rule].unusual(c, e, attr)
+	}
+}
+
+func (c *checker) checkValue(rules *ruleTable, e *syntax.Element, attr *syntax.Attr) {
+	for _, c.rule = range rules.attribute[attr.Def.Type] {
+		c.rules[c.rule].attribute(c, e, attr)
+	}
+	if attr.Def.Type != vocabulary.URL {
+		return
+	}
+	if url, isWhole := wholeURL(attr); isWhole {
+		for _, c.rule = range rules.wholeURL {
+			c.rules[c.rule].wholeURL(c, attr, url)
+		}
+	}
+}
+
 // textAsValue lets the value rules see <LastMod>text</LastMod> as they see <LastMod VALUE="text"/>.
 func textAsValue(e *syntax.Element) *syntax.Attr {
-	if e.Def.Dialect == vocabulary.Final || e.Text == "" || e.Attr("VALUE") != nil {
-		return nil
-	}
 	return &syntax.Attr{Span: e.Inner, Name: "VALUE", Def: e.Def.Attribute("VALUE"), Value: e.Text, ValueSpan: e.Inner}
 }

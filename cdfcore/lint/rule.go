@@ -9,6 +9,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 // Severity is how much a finding matters.
@@ -83,6 +84,8 @@ type Rule struct {
 	// attribute sees those of the given types.
 	attribute func(*checker, *syntax.Element, *syntax.Attr)
 	types     []vocabulary.Type
+	// wholeURL sees each URL that has a scheme or a host of its own. It is zero if it does not parse.
+	wholeURL func(*checker, *syntax.Attr, weburl.URL)
 }
 
 // ExampleURL is where the rules' examples are taken to be published.

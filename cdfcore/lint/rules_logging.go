@@ -7,7 +7,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 const (
@@ -121,11 +121,10 @@ var loggingRules = []*Rule{
 		},
 	},
 	{
-		ID: "password-in-url", Severity: Warning, types: types(vocabulary.URL),
+		ID: "password-in-url", Severity: Warning,
 		Explanation: "Anyone who can fetch the file can read a password in one of its URLs. LOGIN asks each subscriber for their own.",
 		Bad:         linking("https://guest:secret@example.com/a.html"), Good: within("<LOGIN/>", `<ITEM HREF="https://example.com/a.html"/>`),
-		attribute: func(c *checker, _ *syntax.Element, attr *syntax.Attr) {
-			url, _ := c.absolute(attr)
+		wholeURL: func(c *checker, attr *syntax.Attr, url weburl.URL) {
 			if _, password, _ := url.Userinfo(); password != "" {
 				c.report(attr.ValueSpan, "The password in this URL is published to everyone who can fetch the file.")
 			}

@@ -27,6 +27,7 @@ var structureRules = []*Rule{
 	},
 	{
 		ID: "duplicate-element", Severity: Warning, Fix: "Remove the repeat",
+		names:       namesWhere(func(def *vocabulary.Element) bool { return def.Content != vocabulary.Text }),
 		Explanation: "Where only one is allowed, the first counts. An exact repeat can be removed.",
 		Bad:         within("<TITLE>News</TITLE>", "<TITLE>News</TITLE>"), Good: plainTitle,
 		element: func(c *checker, e *syntax.Element) {
@@ -76,7 +77,7 @@ var structureRules = []*Rule{
 		ID: "missing-attribute", Severity: Error,
 		Explanation: "The element means nothing without it.",
 		Bad:         within(`<LOGO HREF="i.gif"/>`), Good: within(`<LOGO HREF="i.gif" STYLE="ICON"/>`),
-		names: namesWithRequiredAttributes(),
+		names: namesWhere(hasRequiredAttribute),
 		element: func(c *checker, e *syntax.Element) {
 			for i := range e.Def.Attributes {
 				def := &e.Def.Attributes[i]
@@ -132,9 +133,13 @@ var structureRules = []*Rule{
 	},
 }
 
-func namesWithRequiredAttributes() (names []string) {
+func hasRequiredAttribute(def *vocabulary.Element) bool {
+	return slices.ContainsFunc(def.Attributes, func(attr vocabulary.Attribute) bool { return attr.Required })
+}
+
+func namesWhere(holds func(*vocabulary.Element) bool) (names []string) {
 	for _, def := range vocabulary.Elements {
-		if slices.ContainsFunc(def.Attributes, func(attr vocabulary.Attribute) bool { return attr.Required }) {
+		if holds(def) {
 			names = append(names, def.Name)
 		}
 	}

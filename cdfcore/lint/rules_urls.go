@@ -15,23 +15,25 @@ func based(base string) string { return root(`BASE="`+base+`"`, `<ITEM HREF="a.h
 
 var urlRules = []*Rule{
 	{
-		ID: "invalid-url", Severity: Error, types: types(vocabulary.URL),
+		ID: "invalid-url", Severity: Error,
 		Explanation: "URLs are read as a browser reads them, and a browser could not open this one.",
 		Bad:         linking("https://example com/a.html"), Good: linking("https://example.com/a.html"),
-		attribute: func(c *checker, _ *syntax.Element, attr *syntax.Attr) {
-			if _, valid := c.absolute(attr); !valid {
+		wholeURL: func(c *checker, attr *syntax.Attr, url weburl.URL) {
+			if url.IsZero() {
 				c.report(attr.ValueSpan, `"{}" is not a valid URL.`, attr.Value[strings.LastIndexByte(attr.Value, '@')+1:])
 			}
 		},
 	},
 	{
-		ID: "url-scheme", Severity: Error, types: types(vocabulary.URL),
+		ID: "url-scheme", Severity: Error,
 		Explanation: "A channel may link only to http, https and ftp; Internet Explorer silently refused one that did otherwise. A Mobile Channel may also use mctp.",
 		Bad:         linking(`C:\site\a.html`), Good: linking("a.html"),
-		attribute: func(c *checker, _ *syntax.Element, attr *syntax.Attr) {
-			url, _ := c.absolute(attr)
+		wholeURL: func(c *checker, attr *syntax.Attr, url weburl.URL) {
+			if url.IsZero() || url.IsWeb() {
+				return
+			}
 			switch scheme := url.Scheme(); {
-			case url.IsZero() || url.IsWeb() || scheme == "ftp" || scheme == "mctp" && c.isMobile():
+			case scheme == "ftp" || scheme == "mctp" && c.isMobile():
 			case len(scheme) == 1 || scheme == "file":
 				c.report(attr.ValueSpan, "This is a path on one computer, which subscribers cannot reach. Use an http or https URL.")
 			default:
@@ -40,11 +42,11 @@ var urlRules = []*Rule{
 		},
 	},
 	{
-		ID: "ftp-url", Severity: Note, types: types(vocabulary.URL),
+		ID: "ftp-url", Severity: Note,
 		Explanation: "The format allows ftp, but neither today's browsers nor Channelbar's crawler fetch it.",
 		Bad:         linking("ftp://example.com/a.txt"), Good: linking("https://example.com/a.txt"),
-		attribute: func(c *checker, _ *syntax.Element, attr *syntax.Attr) {
-			if url, _ := c.absolute(attr); url.Scheme() == "ftp" {
+		wholeURL: func(c *checker, attr *syntax.Attr, url weburl.URL) {
+			if strings.HasPrefix(url.String(), "ftp:") {
 				c.report(attr.ValueSpan, "An ftp URL is listed, but not downloaded.")
 			}
 		},
@@ -54,17 +56,19 @@ var urlRules = []*Rule{
 		Explanation: "Without `https://`, a host name is taken for the name of a folder.",
 		Bad:         linking("www.example.com/a.html"), Good: linking("https://www.example.com/a.html"),
 		attribute: func(c *checker, _ *syntax.Element, attr *syntax.Attr) {
-			if first, _, _ := strings.Cut(attr.Value, "/"); strings.HasPrefix(first, "www.") && strings.Count(first, ".") > 1 {
+			if !strings.HasPrefix(attr.Value, "www.") {
+				return
+			}
+			if first, _, _ := strings.Cut(attr.Value, "/"); strings.Count(first, ".") > 1 {
 				c.report(attr.ValueSpan, `"{}" is read as a folder on this site. Start it with https:// if it is a host.`, first)
 			}
 		},
 	},
 	{
-		ID: "url-missing-slash", Severity: Error, types: types(vocabulary.URL),
+		ID: "url-missing-slash", Severity: Error,
 		Explanation: "With only one slash after it, a scheme that matches the file's own is dropped, and the host becomes a folder on this site.",
 		Bad:         linking("https:/example.com/a.html"), Good: linking("https://example.com/a.html"),
-		attribute: func(c *checker, _ *syntax.Element, attr *syntax.Attr) {
-			url, _ := c.absolute(attr)
+		wholeURL: func(c *checker, attr *syntax.Attr, url weburl.URL) {
 			if !url.IsWeb() || weburl.IsWeb(attr.Value) {
 				return
 			}
@@ -84,7 +88,7 @@ var urlRules = []*Rule{
 				return
 			}
 			pathEnd := strings.IndexAny(attr.Value+"?", "?#")
-			if url, _ := c.absolute(attr); backslash < pathEnd && (url.IsZero() || url.IsWeb()) {
+			if url, _ := wholeURL(attr); backslash < pathEnd && (url.IsZero() || url.IsWeb()) {
 				c.report(attr.ValueSpan, "A URL separates folders with /, not a backslash.")
 				c.setValue(attr, strings.ReplaceAll(attr.Value[:pathEnd], `\`, "/")+attr.Value[pathEnd:])
 			}
@@ -129,34 +133,17 @@ var urlRules = []*Rule{
 	},
 }
 
-// parsedURL is the last URL that the rules asked about, so that they parse it once between them.
-type parsedURL struct {
-	// at is the attribute's offset, which is never 0.
-	at    int
-	whole bool
-	url   weburl.URL
-}
-
-// absolute parses a URL attribute. The URL is zero for a reference within the site, which is always valid.
-func (c *checker) absolute(attr *syntax.Attr) (url weburl.URL, valid bool) {
-	if c.parsed.at != attr.Start {
-		c.parsed.parse(attr)
-	}
-	if !c.parsed.whole {
-		return weburl.URL{}, true
-	}
-	return c.parsed.url, !c.parsed.url.IsZero()
-}
-
-func (p *parsedURL) parse(attr *syntax.Attr) {
+// wholeURL parses a URL attribute, unless it is a reference within the site, which is always valid.
+func wholeURL(attr *syntax.Attr) (url weburl.URL, isWhole bool) {
 	written := cdfcore.CleanURL(attr.Value)
-	if p.at, p.whole = attr.Start, leavesBase(written); !p.whole {
-		return
+	if !leavesBase(written) {
+		return weburl.URL{}, false
 	}
 	if strings.HasPrefix(written, "//") {
 		written = "https:" + written
 	}
-	p.url, _ = weburl.Parse(written)
+	url, _ = weburl.Parse(written)
+	return url, true
 }
 
 // leavesBase reports whether a reference has a scheme or a host of its own.
