@@ -4,6 +4,8 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Turns } from "../worker/entry/turns.ts";
 import { root } from "../worker/scripts/local.ts";
 import { expectJson, startWorker, type Worker } from "./support/worker.ts";
 
@@ -36,6 +38,25 @@ test("requests that wait at the same time each go on in their own context", asyn
     }
   };
   await Promise.all(Array.from({ length: 50 }, client));
+});
+
+test("requests for one value wait for each other, and each gets it, or learns that it is missing", async () => {
+  await textOf("/api/load?key=none&then=shared");
+  for (const [key, expected] of Object.entries({ shared: "stored", missing: "" })) {
+    const asked = Array.from({ length: 30 }, (_, client) => textOf(`/api/load?key=${key}&then=${client}`));
+    assert.deepEqual(new Set(await Promise.all(asked)), new Set([expected]));
+  }
+});
+
+test("work on one key waits its turn, but not for ever", async () => {
+  const turns = new Turns();
+  const order: string[] = [];
+  const note = (name: string) => async () => void order.push(name);
+  const slow = () => sleep(20).then(note("first"));
+  await Promise.all([turns.take("a", slow), turns.take("a", note("second")), turns.take("b", note("other key"))]);
+  void turns.take("a", () => new Promise(() => {}));
+  await turns.take("a", note("after a lost turn"));
+  assert.deepEqual(order, ["other key", "first", "second", "after a lost turn"]);
 });
 
 test("a path arrives as it was sent, and a header that JavaScript would refuse is dropped", async () => {

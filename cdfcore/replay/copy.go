@@ -74,6 +74,9 @@ func (c Copy) Rewrite(file *snapshot.File, body []byte) links.Result {
 
 // Location is where a stored redirect leads.
 func (c Copy) Location(file *snapshot.File) (path string, ok bool) {
+	if file.Redirect == "" {
+		return "", false
+	}
 	target, err := weburl.Parse(file.Redirect)
 	return c.Path(target), err == nil && target.IsWeb()
 }

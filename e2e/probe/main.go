@@ -43,6 +43,14 @@ func serve(w host.ResponseWriter, r *http.Request, h host.Host) {
 		h.Wait(time.Millisecond)
 		value, _ := store.Get(text)
 		fmt.Fprintf(w, "%s %s", r.RequestURI, value)
+	case "/api/load":
+		// The write fails unless the request is back in its own context after waiting for another's load.
+		key := r.URL.Query().Get("key")
+		value, _ := h.Load("load/"+key, time.Minute)
+		if err := (kv{h, "load/"}).Put(r.URL.Query().Get("then"), []byte("stored")); err != nil {
+			panic(err)
+		}
+		fmt.Fprintf(w, "%s", host.Take(value))
 	case "/api/stream":
 		pieces, _ := strconv.Atoi(r.URL.Query().Get("pieces"))
 		w.Header()["Content-Length"] = r.URL.Query()["length"]

@@ -6,14 +6,13 @@
 package cloudflare
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
-	"strings"
 	"syscall/js"
 
 	"github.com/syumai/workers"
 
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/worker/host"
 )
 
@@ -28,7 +27,7 @@ func Serve(configure func(variables map[string]string) host.Handler) {
 	paceCollector(struct{}{})
 	var handler host.Handler
 	binding.Set("configure", js.FuncOf(func(_ js.Value, args []js.Value) any {
-		handler = configure(readVariables(args[0].String()))
+		handler = configure(readVariables(args[0]))
 		return nil
 	}))
 	workers.ServeNonBlock(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { serve(handler, w, r) }))
@@ -50,22 +49,25 @@ func abandon(id int32) { //nolint:unused // the entry calls it
 	}
 }
 
-// readVariables takes [name, value] pairs. wrangler.toml may give a value as a number or a boolean.
-func readVariables(text string) map[string]string {
-	var pairs [][2]any
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	if err := decoder.Decode(&pairs); err != nil {
-		panic(err)
-	}
+// readVariables takes [name, value] pairs.
+func readVariables(pairs js.Value) map[string]string {
 	variables := map[string]string{}
-	for _, pair := range pairs {
-		variables[fmt.Sprint(pair[0])] = fmt.Sprint(pair[1])
+	for i := range pairs.Length() {
+		variables[pairs.Index(i).Index(0).String()] = pairs.Index(i).Index(1).String()
 	}
 	return variables
 }
 
+// growStack makes a request's stack as large as it will usually get while there are few frames to move.
+//
+//go:noinline
+func growStack(at int) byte {
+	var room [12 << 10]byte
+	return room[at]
+}
+
 func serve(handler host.Handler, w http.ResponseWriter, r *http.Request) {
+	growStack(0)
 	id := binding.Get("task").Int()
 	t := &task{id: int32(id), resumed: make(chan float64, 1)}
 	tasks[id] = t
@@ -87,11 +89,11 @@ func serve(handler host.Handler, w http.ResponseWriter, r *http.Request) {
 		}
 	}()
 
-	// The library splits every header at its commas.
-	for name, values := range r.Header {
-		r.Header[name] = []string{strings.Join(values, ",")}
+	// The library would split each header at its commas, and make four js.Values for it.
+	for name, value := range snapshot.Header(t.bytesAt(t.call("requestHeaders"))).All() {
+		r.Header.Set(name, value)
 	}
-	r.Host, r.Body = r.URL.Host, http.NoBody
+	r.Host, r.RemoteAddr, r.Body = r.URL.Host, r.Header.Get("Cf-Connecting-Ip"), http.NoBody
 	// The entry escaped the path once more, so Path holds it as it was sent.
 	r.RequestURI = r.URL.Path
 	if r.URL.RawQuery != "" || r.URL.ForceQuery {

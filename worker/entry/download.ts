@@ -1,5 +1,6 @@
 import { Share } from "./budget.ts";
 import { readBody } from "./bytes.ts";
+import { linesOf } from "./headers.ts";
 import { type Job, messageOf, type Outcome } from "./jobs.ts";
 import { downloads } from "./memory.ts";
 
@@ -29,7 +30,7 @@ export async function download(
     headers.push(["accept-encoding", "gzip"]);
     const response = await fetch(url, { headers, redirect: "manual", cache: "no-store", signal: controller.signal });
     result.status = response.status;
-    for (const [name, value] of response.headers) result.headers += `${name}: ${value}\n`;
+    result.headers = linesOf(response.headers);
     if (!response.ok) {
       await discard(response, controller);
       return result;

@@ -2,6 +2,7 @@
 import { Budget } from "./budget.ts";
 import type { Bytes } from "./bytes.ts";
 import { Cache } from "./cache.ts";
+import { Turns } from "./turns.ts";
 
 const MiB = 1 << 20;
 
@@ -16,6 +17,8 @@ export const downloads = new Budget(8 * MiB, notePeak);
 export const uploads = new Budget(4 * MiB, notePeak);
 /** Values on their way from KV. */
 export const loads = new Budget(4 * MiB, notePeak);
+/** The keys of those values. */
+export const loading = new Turns();
 /** KV values, and what Go has made from them. */
 export const values = new Cache<Bytes>(10 * MiB);
 /** Whole answers that may be repeated without asking Go. */

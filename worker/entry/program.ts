@@ -10,7 +10,7 @@ interface Binding {
   /** The task that the next call of handleRequest belongs to. */
   task?: number;
   handleRequest(request: GoRequest): Promise<Response>;
-  configure(variables: string): void;
+  configure(variables: string[][]): void;
 }
 
 interface Exports {
@@ -20,13 +20,15 @@ interface Exports {
   resume(): void;
 }
 
-/** As much of a Request as syumai/workers reads. The body stays behind, for Task.readRequest. */
+/** As much of a Request as syumai/workers reads. The headers and the body stay behind, for Go to ask the task. */
 interface GoRequest {
   method: string;
   url: string;
-  headers: Headers;
+  headers: { entries(): never[] };
   body: null;
 }
+
+const NO_HEADERS = { entries: () => [] };
 
 /** Wasm memory never shrinks, so an instance that one large job has grown is replaced after a spell of idleness. */
 const RETIRE_BYTES = 56 << 20;
@@ -70,19 +72,16 @@ export class Program {
   }
 
   /** Gives Go the request. The answer has the status; the task holds the rest. */
-  serve(task: Task, { method, url, headers }: Request, env: Env): Promise<Response> {
+  serve(task: Task, { method, url }: Request, env: Env): Promise<Response> {
     this.#abandonLostTasks();
     this.#tasks.set(task.id, task);
     return new Promise((resolve) => {
       this.#enter(() => {
-        // Cloudflare may keep an isolate when only its variables change.
-        const variables = JSON.stringify(Object.entries(env).filter(([, value]) => typeof value !== "object"));
-        if (variables !== this.#variables) this.#binding.configure(variables);
-        this.#variables = variables;
+        this.#configure(env);
         this.#binding.task = task.id;
         // Go refuses a path with a stray "%", which old sites have. Escaped once more, any path arrives as written.
         const escaped = url.replace(/^[^?]*/, (beforeQuery) => beforeQuery.replaceAll("%", "%25"));
-        resolve(this.#binding.handleRequest({ method, url: escaped, headers, body: null }));
+        resolve(this.#binding.handleRequest({ method, url: escaped, headers: NO_HEADERS, body: null }));
       });
     });
   }
@@ -100,6 +99,14 @@ export class Program {
   forget(task: Task): void {
     this.#tasks.delete(task.id);
     this.#lastUsed = Date.now();
+  }
+
+  /** Cloudflare may keep an isolate when only its variables change. One may be a number or a boolean. */
+  #configure(env: Env): void {
+    const variables = Object.entries(env).filter(([, value]) => typeof value !== "object");
+    const described = JSON.stringify(variables);
+    if (described !== this.#variables) this.#binding.configure(variables.map((pair) => pair.map(String)));
+    this.#variables = described;
   }
 
   #enter(call: () => void): void {

@@ -4,8 +4,9 @@ import { Blobs } from "./blobs.ts";
 import { Share } from "./budget.ts";
 import { Bytes, readBody } from "./bytes.ts";
 import { download } from "./download.ts";
+import { headersOf, linesOf } from "./headers.ts";
 import { Jobs, messageOf } from "./jobs.ts";
-import { answers, bufferedBytes, loads, uploads, usage, values } from "./memory.ts";
+import { answers, bufferedBytes, loading, loads, uploads, usage, values } from "./memory.ts";
 import { Program } from "./program.ts";
 import { answerKey, Reply } from "./reply.ts";
 
@@ -26,14 +27,6 @@ const USUAL_VALUE_BYTES = 1 << 20;
 
 const encoder = new TextEncoder();
 let lastId = 0;
-
-/** Go passes headers as one text, with a "name: value" on each line. */
-function headersOf(lines: string): [string, string][] {
-  return lines
-    .split("\n")
-    .slice(0, -1)
-    .map((line) => [line.slice(0, line.indexOf(":")), line.slice(line.indexOf(":") + 2)]);
-}
 
 /** One request or alarm, and the goroutine that serves it. Go names bytes by their handles here. */
 export class Task {
@@ -144,6 +137,10 @@ export class Task {
 
   // The request and its answer
 
+  requestHeaders(): string {
+    return linesOf(this.request.headers);
+  }
+
   async readRequest(limit: number): Promise<Bytes | null> {
     const share = new Share();
     try {
@@ -184,12 +181,17 @@ export class Task {
 
   // KV, and the memory in front of it
 
-  async load(key: string, keepMs: number): Promise<Bytes | null> {
+  load(key: string, keepMs: number): Promise<Bytes | null> {
+    if (keepMs <= 0) return this.#load(key, 0);
+    // A page's files tend to share a pack, and are asked for together.
+    return loading.take(key, async () => values.get(key) ?? this.#load(key, keepMs));
+  }
+
+  async #load(key: string, keepMs: number): Promise<Bytes | null> {
     const share = new Share();
     try {
       await loads.take(share, USUAL_VALUE_BYTES);
-      // Another request may have loaded it while this one waited.
-      const bytes = (keepMs > 0 && values.get(key)) || (await this.#get(key));
+      const bytes = await this.#get(key);
       if (bytes && keepMs > 0 && this.#isCurrent()) values.set(key, bytes, bytes.length, keepMs);
       return bytes ?? null;
     } finally {
