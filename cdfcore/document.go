@@ -61,6 +61,7 @@ func Parse(data []byte, options Options) (*Channel, error) {
 	if err := doc.Usable(); err != nil {
 		return nil, err
 	}
+	doc.Channel.Detach()
 	return doc.Channel, nil
 }
 

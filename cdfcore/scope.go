@@ -8,7 +8,7 @@ import (
 )
 
 // bytesPerURL sets the budget for resolved URLs. Without one, a long BASE would be copied into every item.
-const bytesPerURL = 64
+const bytesPerURL = 32
 
 // scope is the BASE in force: its URL, which falls back to the file's own, and its text for the model.
 type scope struct {

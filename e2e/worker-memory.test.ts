@@ -84,6 +84,33 @@ test("many large files at once, crawled and read", async (t) => {
   await assertFits(t, worker);
 });
 
+test("the heaviest files that a visitor may post, all at once", async (t) => {
+  const worker = await workerFor(t);
+  const within = (part: string, count: number) => `<CHANNEL BASE="http://a.test/">${part.repeat(count)}</CHANNEL>`;
+  const described = `<ITEM HREF="a.html" LEVEL="1"><TITLE>A</TITLE><ABSTRACT>${"b".repeat(200)}</ABSTRACT></ITEM>`;
+  const files = [
+    within(described, 30_000),
+    within("<ITEM/>", 83_000),
+    within("<Item Href=a\\b Level=9/>", 35_000),
+    within(`<TITLE>${"& ".repeat(166_000)}</TITLE>`, 1),
+  ];
+  const rulesBrokenBy = async (body: string) => {
+    const answer = await worker.visitor("/api/check", { method: "POST", body });
+    return (await expectJson<{ diagnostics: { rule: string }[] }>(answer)).diagnostics.map(({ rule }) => rule);
+  };
+  for (const rules of await Promise.all(files.map(rulesBrokenBy))) assert.ok(!rules.includes("too-large"));
+  assert.ok((await rulesBrokenBy(within("<ITEM/>", 84_000))).includes("too-large"));
+  await assertFits(t, worker);
+});
+
+test("the longest sitemap", async (t) => {
+  const worker = await workerFor(t);
+  const urls = Array.from({ length: 50_000 }, (_, at) => `<url><loc>http://a.test/${at % 97}/${at}.html</loc></url>`);
+  const answer = await worker.owner("/api/import", { method: "POST", body: `<urlset>${urls.join("\n")}</urlset>` });
+  assert.equal((await answer.text()).split("<ITEM ").length - 1, urls.length);
+  await assertFits(t, worker);
+});
+
 function pour(response: ServerResponse): void {
   const chunk = Buffer.alloc(64 << 10, "x");
   const write = () => {

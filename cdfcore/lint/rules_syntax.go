@@ -154,7 +154,7 @@ var syntaxRules = malformed([]*Rule{
 	{
 		ID: "too-large", Severity: Error, problem: syntax.TooLarge,
 		message:     "The file has too many {} to be read whole.",
-		Explanation: "A tag may have 64 attributes. In the browser and on the worker, a file may have 300,000 elements, attributes and faults in all, which is about 30,000 fully described items; the command line takes 5,000,000.",
+		Explanation: "A tag may have 64 attributes. In the browser and on the worker, a file may have about 30,000 fully described items, or half as many if every line has a fault; the command line takes twenty times that.",
 		Bad:         within("<ITEM" + strings.Repeat(` A=""`, syntax.MaxAttrs+1) + "/>"), Good: plainItem,
 	},
 	{

@@ -9,14 +9,22 @@ const (
 	MaxAttrs = 64
 )
 
-// MaxParts bounds the memory that a file takes, since a few bytes can make an element. Each element,
-// attribute, comment and fault is one part, and an ITEM or CHANNEL two. A worker has 128 MB for all
-// that it does, so under wasm the bound is about 30,000 fully described items.
+// What each thing weighs, in parts of some 70 bytes. A node is an ITEM's or CHANNEL's share of the model.
+const (
+	attrParts    = 1
+	triviaParts  = 1
+	elementParts = 2
+	faultParts   = 3
+	nodeParts    = 4
+)
+
+// MaxParts bounds the memory that a file takes, since a few bytes can make an element. A worker has
+// 128 MB for all that it does, so under wasm the bound is about 30,000 fully described items.
 func MaxParts() int {
 	if runtime.GOARCH == "wasm" {
-		return 300_000
+		return 500_000
 	}
-	return 5_000_000
+	return 10_000_000
 }
 
 // spend counts parts, and stops the parser once there are too many.

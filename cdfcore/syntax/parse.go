@@ -75,8 +75,8 @@ func (p *parser) openElement(name string) {
 		p.stop(TooDeep, e.NameSpan(), e.Name)
 		return
 	}
-	if p.spend(1+len(e.Attrs), e.Start); e.Name == "ITEM" || e.Name == "CHANNEL" {
-		p.spend(1, e.Start)
+	if p.spend(elementParts+attrParts*len(e.Attrs), e.Start); e.Name == "ITEM" || e.Name == "CHANNEL" {
+		p.spend(nodeParts, e.Start)
 	}
 	if e.Parent = p.innermost(); e.Parent == nil && p.tree.Root == nil && e.Name == "CHANNEL" {
 		p.tree.Root = e

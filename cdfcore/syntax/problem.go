@@ -48,7 +48,7 @@ type Problem struct {
 }
 
 func (p *parser) report(kind ProblemKind, span Span, subject string, repair ...Edit) {
-	if p.spend(1, span.Start); p.stopped {
+	if p.spend(faultParts, span.Start); p.stopped {
 		return
 	}
 	if problem := (Problem{span, kind, subject, p.edits.copyOf(repair)}); p.inTag {

@@ -1,15 +1,5 @@
 package syntax
 
-import "runtime"
-
-// letCollectorRun is needed under wasm, where nothing preempts a goroutine. A collection that began
-// during a long parse would otherwise not end, and the heap would grow to several times its size.
-func letCollectorRun() {
-	if runtime.GOARCH == "wasm" {
-		runtime.Gosched()
-	}
-}
-
 // slab hands out values from shared blocks, so that a file costs few allocations. It counts in
 // integers because, under wasm, storing a pointer costs several times as much.
 type slab[T any] struct {
@@ -21,7 +11,6 @@ type slab[T any] struct {
 // add gives a zero value to fill in. It may move those that were added since the last cut.
 func (s *slab[T]) add() *T {
 	if s.end == len(s.block) {
-		letCollectorRun()
 		pending := s.block[s.start:s.end]
 		s.block = make([]T, 2*len(pending)+min(2*len(s.block)+8, 512))
 		s.start, s.end = 0, copy(s.block, pending)

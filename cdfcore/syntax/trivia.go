@@ -33,7 +33,7 @@ func (p *parser) trivia() {
 	default:
 		p.looseText()
 	}
-	p.spend(1, start)
+	p.spend(triviaParts, start)
 	p.tree.Trivia = append(p.tree.Trivia, Trivia{Span{start, p.at}, kind})
 }
 

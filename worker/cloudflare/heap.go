@@ -23,3 +23,11 @@ func paceCollector(struct{}) {
 	// This comes back after the next collection.
 	runtime.AddCleanup(new(*int), paceCollector, struct{}{})
 }
+
+// makeRoomFor lets a large job use the memory of the one before it, since wasm memory never shrinks.
+func makeRoomFor(inputBytes int) {
+	const large = 2 << 20
+	if inputBytes > large {
+		runtime.GC()
+	}
+}

@@ -8,6 +8,7 @@ package cloudflare
 import (
 	"fmt"
 	"net/http"
+	"strconv"
 	"syscall/js"
 
 	"github.com/syumai/workers"
@@ -94,6 +95,7 @@ func serve(handler host.Handler, w http.ResponseWriter, r *http.Request) {
 		r.Header.Set(name, value)
 	}
 	r.Host, r.RemoteAddr, r.Body = r.URL.Host, r.Header.Get("Cf-Connecting-Ip"), http.NoBody
+	r.ContentLength, _ = strconv.ParseInt(r.Header.Get("Content-Length"), 10, 64)
 	// The entry escaped the path once more, so Path holds it as it was sent.
 	r.RequestURI = r.URL.Path
 	if r.URL.RawQuery != "" || r.URL.ForceQuery {

@@ -15,6 +15,8 @@ export interface Answer {
 export const downloads = new Budget(8 * MiB, notePeak);
 /** Request bodies. Apart from the rest, so that a slow sender can delay neither a crawl nor a read. */
 export const uploads = new Budget(4 * MiB, notePeak);
+/** Has no pool, and so admits one posted file at a time, until its answer has been sent. */
+export const heavyWork = new Budget(0, notePeak);
 /** Values on their way from KV. */
 export const loads = new Budget(4 * MiB, notePeak);
 /** The keys of those values. */

@@ -6,6 +6,7 @@ declare module "*.wasm" {
 /** Defined by wasm_exec.js. */
 declare class Go {
   importObject: { gojs: Record<string, (stackPointer: number) => void> };
+  env: Record<string, string>;
   mem: DataView;
   exited?: boolean;
   run(instance: WebAssembly.Instance): Promise<void>;

@@ -65,6 +65,8 @@ export class Program {
     this.#exports = instance.exports as unknown as Exports;
     // syumai/workers looks here as it starts.
     Object.assign(globalThis, { context: { binding: this.#binding } });
+    // See "Memory under wasm" in docs/architecture.md.
+    this.#go.env = { GODEBUG: "gcstoptheworld=1" };
     // This returns once main has registered its handlers and blocked.
     void this.#go.run(instance);
     atStartup = false;

@@ -6,7 +6,7 @@ import { Bytes, readBody } from "./bytes.ts";
 import { download } from "./download.ts";
 import { headersOf, linesOf } from "./headers.ts";
 import { Jobs, messageOf } from "./jobs.ts";
-import { answers, bufferedBytes, loading, loads, uploads, usage, values } from "./memory.ts";
+import { answers, bufferedBytes, heavyWork, loading, loads, uploads, usage, values } from "./memory.ts";
 import { Program } from "./program.ts";
 import { answerKey, Reply } from "./reply.ts";
 
@@ -24,6 +24,8 @@ export interface Place {
 }
 
 const USUAL_VALUE_BYTES = 1 << 20;
+/** A posted file can take 200 times its size in Go's memory. */
+const LIGHT_FILE_BYTES = 16 << 10;
 
 const encoder = new TextEncoder();
 let lastId = 0;
@@ -38,6 +40,8 @@ export class Task {
   readonly #reply = new Reply();
   readonly #jobs = new Jobs();
   readonly #opened = new Map<string, ReadableStream>();
+  readonly #upload = new Share();
+  readonly #work = new Share();
   #requestBody?: Bytes;
   #destination?: DurableObjectStub;
   #repeatMs = 0;
@@ -85,6 +89,8 @@ export class Task {
 
   async #cleanUp(failed: boolean): Promise<void> {
     this.#program.forget(this);
+    uploads.release(this.#upload);
+    heavyWork.release(this.#work);
     this.#jobs.close();
     for (const unread of this.#opened.values()) void unread.cancel();
     this.blobs.releaseAll();
@@ -142,13 +148,11 @@ export class Task {
   }
 
   async readRequest(limit: number): Promise<Bytes | null> {
-    const share = new Share();
-    try {
-      this.#requestBody ??= await readBody(this.request, limit, (bytes) => uploads.take(share, bytes));
-      return this.#requestBody ?? null;
-    } finally {
-      uploads.release(share);
+    this.#requestBody ??= await readBody(this.request, limit, (bytes) => uploads.take(this.#upload, bytes));
+    if (this.place.name === "WORKSHOPS" && (this.#requestBody?.length ?? 0) > LIGHT_FILE_BYTES) {
+      await heavyWork.take(this.#work, 1);
     }
+    return this.#requestBody ?? null;
   }
 
   write(): void {

@@ -1,10 +1,7 @@
 package routes
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
-	"io"
 	"log"
 	"net/http"
 	"strconv"
@@ -21,12 +18,8 @@ import (
 	"github.com/channelbar/channelbar/worker/settings"
 )
 
-const (
-	// frontBytes is the most that the front worker parses or rewrites: it has 10 ms of CPU time on the free plan.
-	frontBytes = 128 << 10
-	// smallJSON bounds a request that holds only a few fields.
-	smallJSON = 64 << 10
-)
+// frontBytes is the most that the front worker parses or rewrites: it has 10 ms of CPU time on the free plan.
+const frontBytes = 128 << 10
 
 // call is one request, and all that its handler needs.
 type call struct {
@@ -98,23 +91,6 @@ func (c *call) send(blob host.Blob) error {
 	return c.w.WriteBlob(blob)
 }
 
-func (c *call) json(status int, value any) error {
-	return c.writeJSON(status, "application/json", value)
-}
-
-func (c *call) writeJSON(status int, contentType string, value any) error {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	c.w.Header().Set("Content-Type", contentType)
-	c.w.WriteHeader(status)
-	_, err := c.w.Write(body.Bytes())
-	return err
-}
-
 // requestBody leaves the body outside wasm, so that its size can decide where it is parsed.
 func (c *call) requestBody(limit int) (host.Blob, error) {
 	body, err := c.host.RequestBody(limit)
@@ -130,36 +106,6 @@ func (c *call) requestBody(limit int) (host.Blob, error) {
 func (c *call) readBody(limit int) ([]byte, error) {
 	body, err := c.requestBody(limit)
 	return host.Take(body), err
-}
-
-func (c *call) readJSON(into any) error {
-	body, err := c.readBody(smallJSON)
-	if err != nil {
-		return err
-	}
-	return decodeJSON(body, into)
-}
-
-// decodeJSON refuses an unknown field, since a misspelt one would otherwise be lost without a word.
-func decodeJSON(body []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\uFEFF"))))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case err == nil && decoder.More():
-		return problem(http.StatusBadRequest, "The request's body holds more than one JSON value.")
-	case err == nil:
-		return nil
-	case errors.Is(err, io.EOF):
-		return problem(http.StatusBadRequest, "The request's body is empty, and must be a JSON object.")
-	case isMismatch && mismatch.Field != "":
-		field := mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:]
-		return api.Problemf(http.StatusBadRequest, "The field %q cannot be this %s.", field, mismatch.Value)
-	case isMismatch:
-		return problem(http.StatusBadRequest, "The request's body must be a JSON object.")
-	}
-	return api.Problemf(http.StatusBadRequest, "The request's body is not the JSON expected: %s.", strings.TrimPrefix(err.Error(), "json: "))
 }
 
 // problem is the error that is answered with that status. Its text is made a sentence if it is not one.

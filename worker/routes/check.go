@@ -28,10 +28,14 @@ func check(c *call) error {
 	if err != nil {
 		return problem(http.StatusBadRequest, err.Error())
 	}
+	if c.inFront() && c.r.ContentLength > frontCheckBytes {
+		return c.moveToObject()
+	}
 	body, err := c.requestBody(c.settings.Limits.MaxSource)
 	if err != nil {
 		return err
 	}
+	// A body may also come without its length.
 	if c.inFront() && body.Len() > frontCheckBytes {
 		return c.moveToObject()
 	}
@@ -42,7 +46,16 @@ func check(c *call) error {
 	if err != nil {
 		return problem(http.StatusBadRequest, err.Error())
 	}
-	return c.json(http.StatusOK, report.New(doc, lint.Options{Profiles: profiles, Now: c.host.Now()}))
+	return c.json(http.StatusOK, c.reportOn(doc, profiles))
+}
+
+// reportOn frees the document's tree, which would otherwise stay for as long as the client takes to read.
+func (c *call) reportOn(doc *cdfcore.Document, profiles []lint.Profile) report.Report {
+	made := report.New(doc, lint.Options{Profiles: profiles, Now: c.host.Now()})
+	if doc.Tree = nil; doc.Channel != nil {
+		doc.Channel.Detach()
+	}
+	return made
 }
 
 func preview(c *call) error {
@@ -62,7 +75,7 @@ func preview(c *call) error {
 		URL    string        `json:"url"`
 		Text   string        `json:"text"`
 		Report report.Report `json:"report"`
-	}{doc.URL.String(), doc.Text, report.New(doc, lint.Options{Now: c.host.Now()})})
+	}{doc.URL.String(), doc.Text, c.reportOn(doc, nil)})
 }
 
 // peek fetches the file at a URL, for a caller who may subscribe to it. See channel.Peek.

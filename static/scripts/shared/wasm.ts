@@ -1,6 +1,7 @@
 // Loads Go programs. The page or worker must have loaded wasm_exec.js, which defines Go.
 
 declare const Go: new () => {
+  env: Record<string, string>;
   importObject: WebAssembly.Imports;
   run(instance: WebAssembly.Instance): Promise<void>;
 };
@@ -16,6 +17,8 @@ export async function compile(url: string): Promise<WebAssembly.Module> {
 /** Runs a Go program until its main blocks; by then it has set whatever globals it offers. */
 export async function start(module: WebAssembly.Module): Promise<void> {
   const go = new Go();
+  // See "Memory under wasm" in docs/architecture.md.
+  go.env = { GODEBUG: "gcstoptheworld=1" };
   void go.run(await WebAssembly.instantiate(module, go.importObject));
 }
 
