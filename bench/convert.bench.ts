@@ -28,7 +28,7 @@ await page.addScriptTag({ url: "wasm_exec.js" });
 const moduleStart = await timed(() =>
   page.evaluate(`(async () => {
     const go = new Go(), bytes = await (await fetch("convert.wasm")).arrayBuffer();
-    go.env = { GODEBUG: "gcstoptheworld=1" };
+    go.env = { GODEBUG: "gcstoptheworld=2" };
     go.run((await WebAssembly.instantiate(bytes, go.importObject)).instance);
   })()`),
 );

@@ -43,12 +43,8 @@ func (t *task) blobAt(handle int) host.Blob {
 	return &blob{task: t.id, handle: int32(handle), length: blobLength(t.id, int32(handle))}
 }
 
-func (b *blob) Len() int { return int(b.length) }
-
-func (b *blob) Bytes() []byte {
-	makeRoomFor(b.Len())
-	return b.AppendTo(make([]byte, 0, b.length))
-}
+func (b *blob) Len() int      { return int(b.length) }
+func (b *blob) Bytes() []byte { return b.AppendTo(make([]byte, 0, b.length)) }
 
 func (b *blob) AppendTo(buffer []byte) []byte {
 	b.mustBeHeld()

@@ -15,19 +15,11 @@ const heapTarget = 32 << 20
 // debug.SetMemoryLimit would not do: past its limit it collects without pause, checked only by a clock, and a
 // worker's clock stands still while it computes.
 func paceCollector(struct{}) {
-	const leastPercent, mostPercent = 20, 300
+	const leastPercent, mostPercent = 30, 300
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	percent := 100*heapTarget/max(1, int(live[0].Value.Uint64())) - 100
 	debug.SetGCPercent(min(max(percent, leastPercent), mostPercent))
 	// This comes back after the next collection.
 	runtime.AddCleanup(new(*int), paceCollector, struct{}{})
-}
-
-// makeRoomFor lets a large job use the memory of the one before it, since wasm memory never shrinks.
-func makeRoomFor(inputBytes int) {
-	const large = 2 << 20
-	if inputBytes > large {
-		runtime.GC()
-	}
 }

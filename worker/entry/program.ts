@@ -66,7 +66,7 @@ export class Program {
     // syumai/workers looks here as it starts.
     Object.assign(globalThis, { context: { binding: this.#binding } });
     // See "Memory under wasm" in docs/architecture.md.
-    this.#go.env = { GODEBUG: "gcstoptheworld=1" };
+    this.#go.env = { GODEBUG: "gcstoptheworld=2" };
     // This returns once main has registered its handlers and blocked.
     void this.#go.run(instance);
     atStartup = false;

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log"
 	"net/http"
+	"runtime"
 	"strconv"
 	"strings"
 	"unicode"
@@ -99,6 +100,10 @@ func (c *call) requestBody(limit int) (host.Blob, error) {
 	}
 	if err != nil {
 		return nil, problem(http.StatusBadRequest, "The request's body broke off.")
+	}
+	if c.place == inWorkshop && body.Len() > frontBytes {
+		// Wasm memory never shrinks, so a large job must be able to use that of the one before it.
+		runtime.GC()
 	}
 	return body, nil
 }

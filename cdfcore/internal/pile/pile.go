@@ -21,8 +21,8 @@ func (p *Pile[T]) Add(values ...T) {
 
 // Slice is all the values, in order. It is nil if there are none.
 func (p *Pile[T]) Slice() []T {
-	if p.full == nil {
-		return p.last
+	if p.full != nil {
+		p.full, p.last = nil, slices.Concat(append(p.full, p.last)...)
 	}
-	return slices.Concat(append(p.full, p.last)...)
+	return p.last
 }

@@ -18,7 +18,7 @@ export async function compile(url: string): Promise<WebAssembly.Module> {
 export async function start(module: WebAssembly.Module): Promise<void> {
   const go = new Go();
   // See "Memory under wasm" in docs/architecture.md.
-  go.env = { GODEBUG: "gcstoptheworld=1" };
+  go.env = { GODEBUG: "gcstoptheworld=2" };
   void go.run(await WebAssembly.instantiate(module, go.importObject));
 }
 
