@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net"
 	"net/http"
 	"net/netip"
@@ -19,6 +18,7 @@ import (
 	"strings"
 	"syscall"
 	"time"
+	"unicode"
 
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/crawl/address"
@@ -144,17 +144,21 @@ func requestURL(raw string) (*url.URL, error) {
 }
 
 func headerBlock(header http.Header) snapshot.Header {
-	var block strings.Builder
-	block.Grow(48 * len(header))
-	for _, name := range slices.Sorted(maps.Keys(header)) {
+	names := make([]string, 0, 32)
+	for name := range header {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	block := make([]byte, 0, 1<<10)
+	for _, name := range names {
 		for _, value := range header[name] {
-			block.WriteString(strings.ToLower(name))
-			block.WriteString(": ")
-			block.WriteString(value)
-			block.WriteByte('\n')
+			for _, c := range name {
+				block = append(block, byte(unicode.ToLower(c)))
+			}
+			block = append(append(append(block, ": "...), value...), '\n')
 		}
 	}
-	return snapshot.Header(block.String())
+	return snapshot.Header(block)
 }
 
 func readBody(response *http.Response, maxBytes int, buffer []byte) ([]byte, error) {

@@ -16,9 +16,8 @@ const (
 
 // MediaType is a Content-Type header in lower case, without its parameters.
 func MediaType(contentType string) string {
-	if i := strings.IndexAny(contentType, ";,"); i >= 0 {
-		contentType = contentType[:i]
-	}
+	contentType, _, _ = strings.Cut(contentType, ";")
+	contentType, _, _ = strings.Cut(contentType, ",")
 	return strings.ToLower(strings.TrimSpace(contentType))
 }
 

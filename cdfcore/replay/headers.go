@@ -69,7 +69,12 @@ func isScript(mediaType string) bool {
 }
 
 func isToken(text string) bool {
-	return text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._") == ""
+	for i := range len(text) {
+		if c := text[i]; c|0x20-'a' >= 26 && c-'0' > 9 && c != '+' && c != '-' && c != '.' && c != '_' {
+			return false
+		}
+	}
+	return text != ""
 }
 
 // Rewritten reports whether a file's body has to pass through Rewrite before it is shown.
