@@ -3,7 +3,9 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { lacksFeedparser } from "../e2e/support/readers.ts";
 import { channelFile, type Form } from "./support/channels.ts";
+import { nativeFeedparser, startWasmFeedparser } from "./support/feedparser.ts";
 import { duration, megabytes, paired, printTable, timed, times } from "./support/measure.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "channelbar-bench-"));
@@ -28,49 +30,48 @@ function saved(items: number, form: Form) {
   return { path, items };
 }
 
-function measure([program = "", ...args]: string[], file: { path: string; items: number }) {
-  const result = JSON.parse(execFileSync(program, [...args, file.path], { encoding: "utf8", env: {} }));
+type File = ReturnType<typeof saved>;
+
+function checked(output: string, file: File) {
+  const result = JSON.parse(output);
   assert.equal(result.items, file.items);
   return result as { ms: number; bytes: number };
 }
 
-const feedparser = [
-  "/usr/bin/python3",
-  "-c",
-  `import feedparser, json, sys, time
-data = open(sys.argv[1], "rb").read()
-start = time.perf_counter()
-items = len(feedparser.parse(data).entries)
-print(json.dumps({"ms": (time.perf_counter() - start) * 1000, "items": items}))`,
-];
-const hasFeedparser = spawnSync("/usr/bin/python3", ["-c", "import feedparser"]).status === 0;
+function measure([program = "", ...args]: string[], file: File) {
+  // Under wasm, Go collects garbage as it does in the product.
+  const env = program === process.execPath ? { GODEBUG: "gcstoptheworld=2" } : {};
+  return checked(execFileSync(program, [...args, file.path], { encoding: "utf8", env }), file);
+}
+
+const wasmFeedparser = lacksFeedparser ? undefined : await startWasmFeedparser();
 
 const peerRows = [];
 for (const form of ["clean", "wordy"] as const) {
   const file = saved(2000, form);
-  const results = await paired(
-    {
-      native: () => measure([...platforms.native, "check"], file).ms,
-      nativeXML: () => measure([...platforms.native, "xml"], file).ms,
-      wasm: () => measure([...platforms.wasm, "check"], file).ms,
-      wasmXML: () => measure([...platforms.wasm, "xml"], file).ms,
-      feedparser: () => (hasFeedparser ? measure(feedparser, file).ms : Number.NaN),
-    },
-    { warmUps: 0 },
-  );
+  const results = await paired({
+    native: () => measure([...platforms.native, "check"], file).ms,
+    nativeXML: () => measure([...platforms.native, "xml"], file).ms,
+    wasm: () => measure([...platforms.wasm, "check"], file).ms,
+    wasmXML: () => measure([...platforms.wasm, "xml"], file).ms,
+    nativeFeedparser: () => (lacksFeedparser ? Number.NaN : measure(nativeFeedparser, file).ms),
+    wasmFeedparser: () => (wasmFeedparser ? checked(wasmFeedparser(file.path), file).ms : Number.NaN),
+  });
   for (const platform of ["native", "wasm"] as const) {
     peerRows.push([
       form,
       platform,
       duration(results.median(platform)),
       times(results.ratio(`${platform}XML`, platform)),
-      hasFeedparser ? times(results.ratio("feedparser", platform)) : "not installed",
+      ...([`${platform}Feedparser`, "nativeFeedparser"] as const).map((peer) =>
+        lacksFeedparser ? "not installed" : times(results.ratio(peer, platform)),
+      ),
     ]);
   }
 }
 printTable(
   "Reading and checking 2,000 items",
-  ["File", "Platform", "Time", "Against encoding/xml decoding", "Against feedparser"],
+  ["File", "Platform", "Time", "Against encoding/xml decoding", "Against feedparser", "Against native feedparser"],
   peerRows,
 );
 
@@ -84,7 +85,7 @@ for (const [job, form, platform] of [
   ["format", "faulty", "native"],
 ] as const) {
   const bytes = { small: 0, large: 0 };
-  const run = (size: keyof typeof bytes, file: ReturnType<typeof saved>) => () => {
+  const run = (size: keyof typeof bytes, file: File) => () => {
     const result = measure([...platforms[platform], job], file);
     bytes[size] = result.bytes;
     return result.ms;

@@ -40,6 +40,24 @@ func findMarkup(text string, at int) int {
 	return find(text, at, markupByte)
 }
 
+// plainValueEnd is the offset of the double quote that closes a value, if nothing before it needs a
+// closer look. Otherwise it is -1.
+func plainValueEnd(text string, at int) int {
+	for ; at+8 <= len(text); at += 8 {
+		word := eightBytes(text, at)
+		// One bit tells '"' from "&", and one "<" from ">".
+		marks := below(word, ' ') | below((word|4*eachByte)^'&'*eachByte, 1) | below((word|2*eachByte)^'>'*eachByte, 1)
+		if marks == 0 {
+			continue
+		}
+		if at += firstMarked(marks); text[at] == '"' && endsValue(text, at+1) {
+			return at
+		}
+		break
+	}
+	return -1
+}
+
 // findBelowSpace is the offset of the first tab, line ending or control character from at on, or the text's length.
 func findBelowSpace(text string, at int) int {
 	for ; at+8 <= len(text); at += 8 {

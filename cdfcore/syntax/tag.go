@@ -83,6 +83,12 @@ func (p *parser) attribute(e *Element, at int) {
 		attr.Name = strings.ToUpper(name)
 	}
 	attr.Start, p.at = at, at+len(name)
+	if start := p.at + len(`="`); strings.HasPrefix(text[p.at:], `="`) {
+		if end := plainValueEnd(text, start); end >= 0 {
+			attr.Value, attr.ValueSpan, attr.End, p.at = text[start:end], Span{start, end}, end+1, end+1
+			return
+		}
+	}
 	if equals := skip(text, p.at, spaceByte); equals < len(text) && text[equals] == '=' {
 		attr.ValueSpan = p.value(e, attr.Name, skip(text, equals+1, spaceByte))
 		attr.Value = p.decode(attr.ValueSpan, true)
