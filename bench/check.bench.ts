@@ -91,7 +91,7 @@ for (const [job, form, platform] of [
     return result.ms;
   };
   const results = await paired(
-    { small: run("small", saved(2000, form)), large: run("large", saved(20000, form)) },
+    { small: run("small", saved(1500, form)), large: run("large", saved(15000, form)) },
     { rounds: 3, warmUps: 0 },
   );
   growthRows.push([
@@ -102,7 +102,7 @@ for (const [job, form, platform] of [
     times(bytes.large / bytes.small),
   ]);
 }
-printTable("Ten times the items", ["Job", "2,000 items", "20,000 items", "Time", "Memory allocated"], growthRows);
+printTable("Ten times the items", ["Job", "1,500 items", "15,000 items", "Time", "Memory allocated"], growthRows);
 
 const commandRows = [];
 for (const [args, form, expected] of [

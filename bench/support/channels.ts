@@ -16,7 +16,7 @@ const itemForms = {
       <ABSTRACT>${phrase(i + 1, 12)}.</ABSTRACT>
       <LOGO HREF="images/page.gif" STYLE="ICON"/>
     </ITEM>`,
-  /** Well-formed, with whole URLs, references and wrapped text. Not used in tuning. */
+  /** Well-formed, with whole URLs, references and wrapped text. */
   wordy: (i: number) => `
     <ITEM HREF="https://www${i % 4}.quay.test/read.asp?id=${i}&amp;from=channel" PRECACHE="Yes">
       <TITLE>Café &amp; ${phrase(i, 3)}</TITLE>

@@ -200,11 +200,11 @@ func (p *parser) missingEndTag(e *Element, certain bool) {
 // textContent reads up to the element's end tag, or to a CDF tag that shows it to be missing.
 // Other markup, such as <b>, is taken as text.
 func (p *parser) textContent(e *Element) {
-	text, plainEnd := p.text, findMarkup(p.text, p.at)
+	text, markup := p.text, findMarkup(p.text, p.at)
 	var at int
 	var name string
 	var isEnd bool
-	for at = findByte(text, plainEnd, '<'); at < len(text); at = findByte(text, at, '<') {
+	for at = findByte(text, markup, '<'); at < len(text); at = findByte(text, at, '<') {
 		name, isEnd = tagAt(text, at)
 		if vocabulary.SameName(name, e.Name) || name != "" && !vocabulary.SameName(name, "A") && vocabulary.Lookup(name) != nil {
 			break
@@ -237,9 +237,7 @@ func (p *parser) textContent(e *Element) {
 		}
 		p.missingEndTag(e, true)
 	}
-	if e.Text = p.tree.Slice(e.Inner); plainEnd < e.Inner.End {
-		e.Text = p.decode(e.Inner, false)
-	}
+	e.Text = p.decodeFrom(markup, e.Inner, false)
 }
 
 // isEndTagWithoutSlash tells a mistyped end tag from the start of a second element, which would have text.

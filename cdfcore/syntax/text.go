@@ -155,24 +155,38 @@ func numberAt(text string, at int) (char rune, end int) {
 
 // decode reports the faults in a span of text, and gives what the text means.
 func (p *parser) decode(span Span, inValue bool) string {
-	if findMarkup(p.text[:span.End], span.Start) == span.End {
-		return p.text[span.Start:span.End]
+	return p.decodeFrom(findMarkup(p.text[:span.End], span.Start), span, inValue)
+}
+
+// decodeFrom is decode for a caller who knows where the first markup is.
+func (p *parser) decodeFrom(markup int, span Span, inValue bool) string {
+	text, at := p.text[:span.End], span.Start
+	if markup >= len(text) {
+		return text[at:]
 	}
 	var meaning strings.Builder
-	meaning.Grow(span.End - span.Start)
-	for piece := range pieces(p.text, span, inValue) {
+	meaning.Grow(len(text) - at)
+	for ; markup < len(text); markup = findMarkup(text, at) {
+		piece := pieceAt(text, markup, inValue)
+		meaning.WriteString(text[at:markup])
 		meaning.WriteString(piece.meaning)
-		switch piece.fault {
-		case 0:
-		case UnknownEntity:
-			whole := Span{piece.Start, findByte(p.text, piece.Start, ';') + 1}
-			p.report(UnknownEntity, whole, p.tree.Slice(whole))
-		case HTMLEntity:
-			char, _ := utf8.DecodeRuneInString(piece.meaning)
-			p.report(HTMLEntity, piece.Span, piece.correct, Replace(piece.Span, "&#"+strconv.Itoa(int(char))+";"))
-		default:
-			p.report(piece.fault, piece.Span, p.tree.Slice(piece.Span), Replace(piece.Span, piece.correct))
+		if at = piece.End; piece.fault != 0 {
+			p.reportPiece(piece)
 		}
 	}
+	meaning.WriteString(text[at:])
 	return meaning.String()
+}
+
+func (p *parser) reportPiece(piece piece) {
+	switch piece.fault {
+	case UnknownEntity:
+		whole := Span{piece.Start, findByte(p.text, piece.Start, ';') + 1}
+		p.report(UnknownEntity, whole, p.tree.Slice(whole))
+	case HTMLEntity:
+		char, _ := utf8.DecodeRuneInString(piece.meaning)
+		p.report(HTMLEntity, piece.Span, piece.correct, Replace(piece.Span, "&#"+strconv.Itoa(int(char))+";"))
+	default:
+		p.report(piece.fault, piece.Span, p.tree.Slice(piece.Span), Replace(piece.Span, piece.correct))
+	}
 }
