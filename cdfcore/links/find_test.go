@@ -90,6 +90,24 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestAStyleSheetIsReadAsOneWhenItsServerDoesNotKnowTheType(t *testing.T) {
+	for _, c := range []struct {
+		path, served, want string
+		links              int
+	}{
+		{"a.css", "text/plain; charset=koi8-r", "text/css; charset=koi8-r", 1},
+		{"a.css", "application/x-pointplus", "text/css", 1},
+		{"a.css", "text/html", "text/html", 0},
+		{"a.txt", "text/plain", "text/plain", 0},
+	} {
+		url, _ := weburl.Parse("http://a.test/" + c.path)
+		doc := links.Document{URL: url, ContentType: c.served, Body: []byte("p { background: url(a.gif) }")}
+		if found := links.Find(doc); doc.Type() != c.want || len(found) != c.links {
+			t.Errorf("%s served as %s is %s, with the links %v", c.path, c.served, doc.Type(), found)
+		}
+	}
+}
+
 func TestNoFollowMarksOnlyHyperlinks(t *testing.T) {
 	found := links.Find(document(typeHTML, `<a href=a><META NAME="ROBOTS" CONTENT="INDEX,NOFOLLOW"><img src=b>`))
 	if len(found) != 2 || !found[0].NoFollow || found[1].NoFollow {

@@ -2,6 +2,7 @@ package links
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -26,8 +27,17 @@ func Scannable(contentType string) bool {
 	return contentType == "" || formatOf(contentType) != formatNone
 }
 
-// Type is the document's Content-Type or, if it came with none, the one that it is read as.
+var mistakenForCSS = []string{"text/plain", "application/octet-stream", "application/x-pointplus"}
+
+// Type is the document's Content-Type or, if it came without a usable one, the one that it is read as.
 func (d Document) Type() string {
+	// Old servers did not know style sheets, and browsers still take these for one on an old page.
+	if strings.HasSuffix(d.URL.Path(), ".css") && slices.Contains(mistakenForCSS, MediaType(d.ContentType)) {
+		if _, parameters, found := strings.Cut(d.ContentType, ";"); found {
+			return "text/css;" + parameters
+		}
+		return "text/css"
+	}
 	if d.ContentType != "" {
 		return d.ContentType
 	}
