@@ -43,9 +43,11 @@ type State string
 
 // The values of State.
 const (
+	// Crawling means that an update is running, waiting or has been asked for.
 	Crawling State = "crawling"
 	Ready    State = "ready"
-	Failed   State = "failed"
+	// Failed means that the last update failed. An earlier snapshot, if there is one, is still served.
+	Failed State = "failed"
 )
 
 // Status describes one subscription.

@@ -3,6 +3,7 @@ package crawl
 import (
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 )
 
@@ -198,18 +199,18 @@ func servedSnapshot(ledger *snapshot.Ledger) *snapshot.Snapshot {
 	return ledger.Head.Current
 }
 
-func (c *Crawler) phase() State {
+func (c *Crawler) phase() api.State {
 	switch {
 	case c.state.Deleted && c.state.Ledger.Empty():
 		return Deleted
 	case c.state.Deleted:
 		return Deleting
 	case c.Busy():
-		return Crawling
+		return api.Crawling
 	case c.state.History.Failed:
-		return Failed
+		return api.Failed
 	}
-	return Ready
+	return api.Ready
 }
 
 func optional(t time.Time) *time.Time {

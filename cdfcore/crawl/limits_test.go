@@ -6,12 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/crawl/address"
 	"github.com/channelbar/channelbar/cdfcore/crawl/internal/sim"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 func TestOrderOfAnswersChangesNothing(t *testing.T) {
@@ -158,7 +160,7 @@ func TestAdjustingDuringAnUpdateStartsAnother(t *testing.T) {
 
 	h.Config.Subscription.IntervalMinutes = 20
 	h.Do(func(c *crawl.Crawler) error { return c.Adjust(h.Config) })
-	if status := h.Crawler().Status(); status.State != crawl.Ready || status.NextUpdate.Format("15:04") != "00:50" {
+	if status := h.Crawler().Status(); status.State != api.Ready || status.NextUpdate.Format("15:04") != "00:50" {
 		t.Errorf("after a new interval: %+v", status)
 	}
 }

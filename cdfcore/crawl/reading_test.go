@@ -6,11 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/crawl/internal/sim"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
-	"github.com/google/go-cmp/cmp"
 )
 
 // readIndex reads a list of files that are lists of pages, as a sitemap index is.
@@ -68,7 +70,7 @@ func TestFurtherFilesKeepTheRules(t *testing.T) {
 		h := indexedChannel(t)
 		change(h)
 		h.Finish()
-		if status := h.Crawler().Status(); status.State != crawl.Failed || !strings.Contains(status.LastError, want) || h.Puts > 0 {
+		if status := h.Crawler().Status(); status.State != api.Failed || !strings.Contains(status.LastError, want) || h.Puts > 0 {
 			t.Errorf("want %q and no put, got %d puts and %+v", want, h.Puts, status)
 		}
 	}

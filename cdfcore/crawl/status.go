@@ -1,29 +1,25 @@
 package crawl
 
-import "time"
+import (
+	"time"
 
-// State is where a channel stands.
-type State string
+	"github.com/channelbar/channelbar/cdfcore/api"
+)
 
-// The states.
+// The states that only a host sees. Deleting means that values are still being removed from the
+// store, and Deleted that none is left.
 const (
-	// Crawling means that an update is running, waiting or has been asked for.
-	Crawling State = "crawling"
-	Ready    State = "ready"
-	// Failed means that the last update failed. An earlier snapshot, if there is one, is still served.
-	Failed State = "failed"
-	// Deleting means that values are still being removed from the store; Deleted that none is left.
-	Deleting State = "deleting"
-	Deleted  State = "deleted"
+	Deleting api.State = "deleting"
+	Deleted  api.State = "deleted"
 )
 
 // Status is a channel's state, as the HTTP API shows it.
 type Status struct {
-	ID       string   `json:"id"`
-	URL      string   `json:"url"`
-	Title    string   `json:"title"`
-	State    State    `json:"state"`
-	Progress Progress `json:"progress"`
+	ID       string    `json:"id"`
+	URL      string    `json:"url"`
+	Title    string    `json:"title"`
+	State    api.State `json:"state"`
+	Progress Progress  `json:"progress"`
 	// LastChecked is when the last update ended. NextUpdate is nil once the schedule has run out.
 	LastChecked *time.Time `json:"lastChecked"`
 	NextUpdate  *time.Time `json:"nextUpdate"`

@@ -8,11 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/crawl/internal/sim"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/snapshot/storetest"
-	"github.com/google/go-cmp/cmp"
 )
 
 func pageOfSize(size int) func(int) sim.Page {
@@ -175,7 +177,7 @@ func TestRefusedPutsTakeNoStorage(t *testing.T) {
 	h := unsteady(channelOfPages(t, 3, pageOfSize(1000)), 1)
 	h.Admit = func(snapshot.Op) error { return &crawl.Wait{Until: h.Now.Add(time.Minute), Why: "Full."} }
 	h.Pass(time.Hour)
-	if status := h.Crawler().Status(); status.StoredBytes != 0 || status.Waiting != "Full." || status.State != crawl.Crawling {
+	if status := h.Crawler().Status(); status.StoredBytes != 0 || status.Waiting != "Full." || status.State != api.Crawling {
 		t.Fatalf("%+v", status)
 	}
 	h.Admit = nil

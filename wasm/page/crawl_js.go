@@ -28,7 +28,7 @@ func (p *page) actOnCrawl(action, value string) bool {
 		c.SetManifest(nil)
 		p.drawCrawl()
 		if err := p.runCrawl(); err != nil {
-			c.Failure = ui.Sentence(err.Error())
+			c.Failure = api.Sentence(err.Error())
 		}
 		c.Running = false
 	case action == "crawl-sort":

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"syscall/js"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/wasm/session"
 	"github.com/channelbar/channelbar/wasm/ui"
 )
@@ -48,7 +49,7 @@ func (h host) notify(text string) { h.Call("notify", text) }
 
 func (h host) report(err error) {
 	if err != nil {
-		h.Call("notify", ui.Sentence(err.Error()), true)
+		h.Call("notify", api.Sentence(err.Error()), true)
 	}
 }
 

@@ -68,7 +68,7 @@ func (p *page) opening(open func() error) {
 		ui.ByID("open-dialog").Call("close")
 		return
 	}
-	p.showDialog(ui.Say("p notice error", ui.Sentence(err.Error())))
+	p.showDialog(ui.Say("p notice error", api.Sentence(err.Error())))
 	if errors.Is(err, errUndecodable) {
 		p.reopen = open
 		ui.ByID("encoding").Focus()

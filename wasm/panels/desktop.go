@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/bar"
 	"github.com/channelbar/channelbar/wasm/ui"
@@ -18,7 +19,7 @@ func NoChannel(doc *cdfcore.Document) *ui.Node {
 			ui.Button("", "Begin with the starter", "open-sample", "starter.cdf"))
 	}
 	convertible := len(doc.Tree.Top) > 0 && len(doc.Tree.Top[0].Children) > 0 || strings.HasPrefix(doc.Text, "{")
-	return ui.El("p desktop-message", ui.Text(ui.Sentence(doc.Usable().Error())),
+	return ui.El("p desktop-message", ui.Text(api.Sentence(doc.Usable().Error())),
 		ui.If(convertible, ui.Button("", "Make a channel from it", "import-text", "")))
 }
 

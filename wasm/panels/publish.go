@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/button"
 	"github.com/channelbar/channelbar/wasm/ui"
 )
@@ -21,7 +22,7 @@ func Publish(options button.Options) []*ui.Node {
 		ui.Say("p muted", "A plain link around an image. It works on any static site, with scripts off."),
 		styles, ui.El("label field", ui.Text("The Channelbar instance that it leads to"), instance))
 	if made, err := button.Snippet(options); err != nil {
-		subscribe.Add(ui.Say("p notice note", ui.Sentence(err.Error())+when(options.Channel == "", " Fill in “Published at”, above the source.")))
+		subscribe.Add(ui.Say("p notice note", api.Sentence(err.Error())+when(options.Channel == "", " Fill in “Published at”, above the source.")))
 	} else {
 		sample := ui.Link(made.Link, "").Add(art(options.Style, options.Style.Alt))
 		subscribe.Add(ui.El("div row", ui.Say("span muted small", "Try it"), sample),

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/wasm/bar"
 	"github.com/channelbar/channelbar/wasm/panels"
@@ -71,7 +72,7 @@ func (s *Session) drawPreview(slot func(id string, content ...*ui.Node)) {
 func (s *Session) notices() (notices []*ui.Node) {
 	for _, err := range []error{s.refusal, s.badAddress} {
 		if err != nil {
-			notices = append(notices, ui.Say("p problem", ui.Sentence(err.Error())))
+			notices = append(notices, ui.Say("p problem", api.Sentence(err.Error())))
 		}
 	}
 	return notices
@@ -79,7 +80,7 @@ func (s *Session) notices() (notices []*ui.Node) {
 
 func (s *Session) noChannel() *ui.Node {
 	if s.refusal != nil {
-		return ui.Say("p desktop-message", ui.Sentence(s.refusal.Error()))
+		return ui.Say("p desktop-message", api.Sentence(s.refusal.Error()))
 	}
 	return panels.NoChannel(s.doc)
 }

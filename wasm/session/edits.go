@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/assist"
 	"github.com/channelbar/channelbar/cdfcore/lint"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
-	"github.com/channelbar/channelbar/wasm/ui"
 )
 
 // edit handles the actions that work on the text. It only proposes edits: the editor makes them,
@@ -71,12 +71,12 @@ func (s *Session) fixAll() []syntax.Edit {
 
 func (s *Session) rewrite(format func() (string, error)) (edits []syntax.Edit, notice string) {
 	if s.refusal != nil {
-		return nil, ui.Sentence(s.refusal.Error())
+		return nil, api.Sentence(s.refusal.Error())
 	}
 	formatted, err := format()
 	switch {
 	case err != nil:
-		return nil, "Not formatted. " + ui.Sentence(err.Error())
+		return nil, "Not formatted. " + api.Sentence(err.Error())
 	case formatted == s.text:
 		return nil, "Already formatted."
 	}

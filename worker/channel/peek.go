@@ -45,7 +45,7 @@ func Peek(h host.Host, config *settings.Settings, record Record, look func(*sour
 		return err
 	}
 	status := crawler.Status()
-	if seen && status.State == crawl.Failed {
+	if seen && status.State == api.Failed {
 		return nil
 	}
 	return &api.Problem{

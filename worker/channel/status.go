@@ -63,7 +63,7 @@ func (s *Subscription) Status() api.Status {
 	status := api.Status{
 		ID: s.record.ID, URL: s.record.Subscription.URL, Public: s.record.Subscription.Public,
 		Title: shortened(own.Title), Abstract: s.notes.Abstract,
-		State:       api.State(own.State),
+		State:       own.State,
 		Progress:    api.Progress{Done: own.Progress.Done, Total: own.Progress.Total, Bytes: own.Progress.Bytes},
 		LastChecked: own.LastChecked, NextUpdate: own.NextUpdate,
 		LastError: shortened(cmp.Or(s.notes.Fault, own.LastError)),

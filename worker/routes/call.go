@@ -6,9 +6,6 @@ import (
 	"net/http"
 	"runtime"
 	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
@@ -115,14 +112,7 @@ func (c *call) readBody(limit int) ([]byte, error) {
 
 // problem is the error that is answered with that status. Its text is made a sentence if it is not one.
 func problem(status int, text string) *api.Problem {
-	if firstWord, _, _ := strings.Cut(text, " "); !strings.ContainsAny(firstWord, "./") {
-		first, size := utf8.DecodeRuneInString(text)
-		text = string(unicode.ToUpper(first)) + text[size:]
-	}
-	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") {
-		text += "."
-	}
-	return &api.Problem{Status: status, Detail: text}
+	return &api.Problem{Status: status, Detail: api.Sentence(text)}
 }
 
 // fail answers an error. Half an answer is broken off instead, so that nobody takes it for a whole one.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/digest/article"
 	"github.com/channelbar/channelbar/cdfcore/digest/stored"
 	"github.com/channelbar/channelbar/cdfcore/export"
@@ -158,9 +159,9 @@ func serveSubscriptionList(c *call) error {
 	if err != nil {
 		return err
 	}
-	subscriptions := make([]opml.Subscription, len(list.Channels))
+	subscriptions := make([]api.Subscription, len(list.Channels))
 	for i, status := range list.Channels {
-		subscriptions[i] = opml.Subscription{Title: status.Title, URL: c.exportURL(status.ID, export.Atom)}
+		subscriptions[i] = api.Subscription{Title: status.Title, URL: c.exportURL(status.ID, export.Atom)}
 	}
 	c.startExport(opml.MediaType, "attachment", "channels.opml")
 	_, err = c.w.Write(opml.WriteList("Channels at "+c.r.Host, subscriptions))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/importer/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
@@ -29,7 +30,7 @@ func (o outline) attr(name string) string {
 }
 
 // ReadList reads the subscriptions of any feed reader's list, in order and without its folders or repeats.
-func ReadList(data []byte) ([]Subscription, error) {
+func ReadList(data []byte) ([]api.Subscription, error) {
 	if len(data) > cdfcore.MaxSize {
 		return nil, fmt.Errorf("%w: an OPML list may have at most %d MiB", cdfcore.ErrTooLarge, cdfcore.MaxSize>>20)
 	}
@@ -51,11 +52,11 @@ func ReadList(data []byte) ([]Subscription, error) {
 	return subscriptions, nil
 }
 
-func (o outline) collect(found []Subscription, seen map[string]bool) []Subscription {
+func (o outline) collect(found []api.Subscription, seen map[string]bool) []api.Subscription {
 	if address := webURL(o.attr("xmlUrl")); address != "" && !seen[address] {
 		seen[address] = true
 		minutes, _ := strconv.Atoi(o.attr("intervalMinutes"))
-		found = append(found, Subscription{
+		found = append(found, api.Subscription{
 			Title: cmp.Or(o.attr("text"), o.attr("title")), URL: address, SiteURL: webURL(o.attr("htmlUrl")),
 			Mode: o.attr("mode"), IntervalMinutes: max(minutes, 0),
 		})

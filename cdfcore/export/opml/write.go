@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/digest"
 	"github.com/channelbar/channelbar/cdfcore/export/internal/xmlwrite"
 )
@@ -16,17 +17,6 @@ const MediaType = "text/x-opml; charset=utf-8"
 
 // namespace holds the attributes that only Channelbar reads.
 const namespace = "urn:x-channelbar:opml"
-
-// Subscription is one line of a subscription list.
-type Subscription struct {
-	Title string `json:"title"`
-	// URL is the channel file or feed, and SiteURL its home page.
-	URL     string `json:"url"`
-	SiteURL string `json:"siteUrl,omitempty"`
-	// Mode and IntervalMinutes are the subscriber's choices. Other programs ignore them.
-	Mode            string `json:"mode,omitempty"`
-	IntervalMinutes int    `json:"intervalMinutes,omitempty"`
-}
 
 func start(title string, outlines int) *xmlwrite.Writer {
 	w := xmlwrite.New(200 * outlines)
@@ -38,7 +28,7 @@ func start(title string, outlines int) *xmlwrite.Writer {
 	return w
 }
 
-func (s Subscription) attrs() []string {
+func attrsOf(s api.Subscription) []string {
 	address := digest.PublicURL(s.URL)
 	title := cmp.Or(s.Title, address, "Untitled channel")
 	kind, interval := "", ""
@@ -54,10 +44,10 @@ func (s Subscription) attrs() []string {
 }
 
 // WriteList writes a list of subscriptions. Names and passwords in URLs are left out.
-func WriteList(title string, subscriptions []Subscription) []byte {
+func WriteList(title string, subscriptions []api.Subscription) []byte {
 	w := start(title, len(subscriptions))
 	for _, subscription := range subscriptions {
-		w.Empty("outline", subscription.attrs()...)
+		w.Empty("outline", attrsOf(subscription)...)
 	}
 	return w.Finish()
 }
@@ -65,8 +55,8 @@ func WriteList(title string, subscriptions []Subscription) []byte {
 // Write gives a channel as one subscription to feedURL, with the channel's listed tree inside it.
 func Write(channel *cdfcore.Channel, feedURL string) []byte {
 	w := start(channel.Title, len(channel.Children))
-	subscription := Subscription{Title: channel.Title, URL: feedURL, SiteURL: channel.URL}
-	w.Open("outline", append(subscription.attrs(), "description", channel.Abstract)...)
+	subscription := api.Subscription{Title: channel.Title, URL: feedURL, SiteURL: channel.URL}
+	w.Open("outline", append(attrsOf(subscription), "description", channel.Abstract)...)
 	writeChildren(w, &channel.Node)
 	return w.Finish()
 }

@@ -3,6 +3,8 @@ package converter
 import (
 	"cmp"
 	"errors"
+
+	"github.com/channelbar/channelbar/cdfcore/api"
 )
 
 func call(request Request) (Reply, error) {
@@ -54,13 +56,13 @@ func Decode(body []byte, charset, forcedEncoding string) (text, encodingName str
 }
 
 // ReadOPML reads a feed reader's list of subscriptions.
-func ReadOPML(body []byte) ([]Subscription, error) {
+func ReadOPML(body []byte) ([]api.Subscription, error) {
 	reply, err := call(Request{Operation: "readOPML", Files: []File{{Body: body}}})
 	return reply.Subscriptions, err
 }
 
 // WriteOPML writes a list of subscriptions.
-func WriteOPML(title string, subscriptions []Subscription) (string, error) {
+func WriteOPML(title string, subscriptions []api.Subscription) (string, error) {
 	reply, err := call(Request{Operation: "writeOPML", Title: title, Subscriptions: subscriptions})
 	return reply.Text, err
 }

@@ -5,6 +5,8 @@
 // Errors are sentences that name the cause.
 package converter
 
+import "github.com/channelbar/channelbar/cdfcore/api"
+
 // Global is the name of the function that convert.wasm defines:
 //
 //	channelbarConvert(requestJSON, ...bodies: Uint8Array) -> replyJSON
@@ -39,38 +41,29 @@ type Download struct {
 	Text        string `json:"text"`
 }
 
-// Subscription is one line of an OPML list.
-type Subscription struct {
-	Title           string `json:"title"`
-	URL             string `json:"url"`
-	SiteURL         string `json:"siteUrl,omitempty"`
-	Mode            string `json:"mode,omitempty"`
-	IntervalMinutes int    `json:"intervalMinutes,omitempty"`
-}
-
 // Request is one call on the module. Each operation reads the fields that it needs.
 type Request struct {
 	// Operation is import, importFolder, export, decode, readOPML or writeOPML.
 	Operation string `json:"operation"`
 	Files     []File `json:"files,omitempty"`
 	// Follow says that the caller will fetch what a Reply needs.
-	Follow        bool           `json:"follow,omitempty"`
-	URL           string         `json:"url,omitempty"`
-	Format        string         `json:"format,omitempty"`
-	Charset       string         `json:"charset,omitempty"`
-	Encoding      string         `json:"encoding,omitempty"`
-	Title         string         `json:"title,omitempty"`
-	Subscriptions []Subscription `json:"subscriptions,omitempty"`
+	Follow        bool               `json:"follow,omitempty"`
+	URL           string             `json:"url,omitempty"`
+	Format        string             `json:"format,omitempty"`
+	Charset       string             `json:"charset,omitempty"`
+	Encoding      string             `json:"encoding,omitempty"`
+	Title         string             `json:"title,omitempty"`
+	Subscriptions []api.Subscription `json:"subscriptions,omitempty"`
 }
 
 // Reply is the module's answer.
 type Reply struct {
 	Error string `json:"error,omitempty"`
 	// Need lists the URLs to add to an import's files before asking again.
-	Need          []string       `json:"need,omitempty"`
-	Imported      Imported       `json:"imported,omitzero"`
-	Downloads     []Download     `json:"downloads,omitempty"`
-	Text          string         `json:"text,omitempty"`
-	Encoding      string         `json:"encoding,omitempty"`
-	Subscriptions []Subscription `json:"subscriptions,omitempty"`
+	Need          []string           `json:"need,omitempty"`
+	Imported      Imported           `json:"imported,omitzero"`
+	Downloads     []Download         `json:"downloads,omitempty"`
+	Text          string             `json:"text,omitempty"`
+	Encoding      string             `json:"encoding,omitempty"`
+	Subscriptions []api.Subscription `json:"subscriptions,omitempty"`
 }

@@ -42,20 +42,11 @@ func perform(request converter.Request, now time.Time) (converter.Reply, error) 
 		return converter.Reply{Text: text, Encoding: encoding.Name}, err
 	case "readOPML":
 		list, err := opml.ReadList(file.Body)
-		return converter.Reply{Subscriptions: recast[converter.Subscription](list)}, err
+		return converter.Reply{Subscriptions: list}, err
 	case "writeOPML":
-		return converter.Reply{Text: string(opml.WriteList(request.Title, recast[opml.Subscription](request.Subscriptions)))}, nil
+		return converter.Reply{Text: string(opml.WriteList(request.Title, request.Subscriptions))}, nil
 	}
 	return converter.Reply{}, fmt.Errorf("%q is not an operation", request.Operation)
-}
-
-// recast converts between the two Subscription types, which are kept apart so that pages do not link package opml.
-func recast[To, From converter.Subscription | opml.Subscription](list []From) []To {
-	converted := make([]To, len(list))
-	for i, subscription := range list {
-		converted[i] = To(subscription)
-	}
-	return converted
 }
 
 func sourceFile(file converter.File) *source.File {

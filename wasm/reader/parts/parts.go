@@ -89,7 +89,7 @@ func Notice(tone, text string) *ui.Node {
 	if tone == "error" {
 		role = "alert"
 	}
-	return ui.Say("p notice "+tone, ui.Sentence(text)).Attr("role", role)
+	return ui.Say("p notice "+tone, api.Sentence(text)).Attr("role", role)
 }
 
 // Problem shows an error, or is nil for none.

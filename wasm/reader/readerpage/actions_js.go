@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall/js"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/wasm/convert/converter"
 	"github.com/channelbar/channelbar/wasm/reader/browser"
 	"github.com/channelbar/channelbar/wasm/reader/parts"
@@ -82,9 +83,9 @@ func (p *page) signOut() {
 }
 
 func (p *page) exportOPML() {
-	list := make([]converter.Subscription, len(p.channels))
+	list := make([]api.Subscription, len(p.channels))
 	for i, c := range p.channels {
-		list[i] = converter.Subscription{
+		list[i] = api.Subscription{
 			Title: c.title(), URL: c.URL, SiteURL: c.edition.Channel.URL, Mode: string(c.Mode), IntervalMinutes: c.IntervalMinutes,
 		}
 	}
@@ -121,7 +122,7 @@ func (p *page) importOPML() {
 }
 
 // chosenOPML is nil if the visitor chose no file.
-func chosenOPML(input ui.Element) ([]converter.Subscription, error) {
+func chosenOPML(input ui.Element) ([]api.Subscription, error) {
 	file := input.Get("files").Index(0)
 	if !file.Truthy() {
 		return nil, nil

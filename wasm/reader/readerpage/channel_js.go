@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/button"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/reader/browser"
@@ -43,7 +44,7 @@ func (c *channel) activity() *ui.Node {
 		problem = "the instance could not update it: " + c.status.LastError
 	}
 	if problem != "" && c.Copy.Snapshot != "" {
-		problem = ui.Sentence(problem) + " The copy on this device is kept."
+		problem = api.Sentence(problem) + " The copy on this device is kept."
 	}
 	return activity.Add(parts.Notice("warning", problem))
 }

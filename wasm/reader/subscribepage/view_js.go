@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/reader/parts"
@@ -103,7 +104,7 @@ func (p *page) form() *ui.Node {
 	for _, mode := range []shelf.Mode{shelf.List, shelf.Notify, shelf.Offline} {
 		hint, obstacle := modeHints[mode], p.obstacle(mode)
 		if obstacle != "" {
-			hint = ui.Sentence(obstacle)
+			hint = api.Sentence(obstacle)
 		}
 		radio := ui.El("input").Attr("type", "radio").Attr("name", "mode").Attr("value", string(mode)).
 			Attr("data-action", "mode").Flag("checked", p.choice.Mode == mode).Flag("disabled", obstacle != "")
