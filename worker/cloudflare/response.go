@@ -114,10 +114,14 @@ func (w *responseWriter) sendHead() {
 		return
 	}
 	var lines strings.Builder
+	lines.Grow(1 << 10)
 	for name, values := range w.header {
 		for _, value := range values {
-			if !strings.ContainsAny(value, "\x00\r\n") {
-				lines.WriteString(name + ": " + value + "\n")
+			// ContainsAny would take several times as long over a content security policy.
+			if !strings.Contains(value, "\x00") && !strings.Contains(value, "\r") && !strings.Contains(value, "\n") {
+				for _, part := range [...]string{name, ": ", value, "\n"} {
+					lines.WriteString(part)
+				}
 			}
 		}
 	}

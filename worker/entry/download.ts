@@ -10,7 +10,7 @@ const WORTH_DRAINING = 16 << 10;
 /** Makes one GET, and follows no redirect. */
 export async function download(
   url: string,
-  headers: [string, string][],
+  headers: Record<string, string>,
   limit: number,
   timeoutMs: number,
   job: Job,
@@ -27,7 +27,7 @@ export async function download(
     job.deadline = Date.now() + left;
   };
   try {
-    headers.push(["accept-encoding", "gzip"]);
+    headers["accept-encoding"] = "gzip";
     const response = await fetch(url, { headers, redirect: "manual", cache: "no-store", signal: controller.signal });
     result.status = response.status;
     result.headers = linesOf(response.headers);

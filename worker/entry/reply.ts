@@ -12,7 +12,7 @@ export function answerKey({ method, url, headers }: Request): string | undefined
 
 /** An answer as Go writes it: collected whole, or streamed once Go says that it is large. */
 export class Reply {
-  headers: [string, string][] = [];
+  headers: Record<string, string> = {};
   #chunks: Uint8Array[] = [];
   #stream?: { readable: ReadableStream; writer: WritableStreamDefaultWriter };
 
@@ -56,7 +56,7 @@ export class Reply {
 
   /** Keeps the whole answer under `key`, if there is one. */
   toResponse(status: number, key: string | undefined, keepMs: number): Response {
-    const init = { status, headers: new Headers(this.headers) };
+    const init = { status, headers: this.headers };
     if (this.#stream) return new Response(this.#stream.readable, init);
     const body = this.#chunks.length > 0 ? new Bytes(this.#chunks.splice(0)).body() : null;
     if (key && keepMs > 0 && status === 200 && body instanceof Uint8Array) {
