@@ -61,7 +61,7 @@ func Parse(data []byte, options Options) (*Channel, error) {
 	if err := doc.Usable(); err != nil {
 		return nil, err
 	}
-	doc.Channel.Detach()
+	doc.DropTree()
 	return doc.Channel, nil
 }
 
@@ -84,6 +84,17 @@ func ReadText(text string, options Options) (*Document, error) {
 		return nil, err
 	}
 	return read(text, Encoding{}, options)
+}
+
+// DropTree lets go of the syntax tree, which takes several times the memory of the model. Afterwards
+// the document cannot be checked, formatted or asked whether it is usable.
+func (d *Document) DropTree() {
+	if d.Tree = nil; d.Channel == nil {
+		return
+	}
+	for node := range d.Channel.All {
+		node.Source = nil
+	}
 }
 
 // WithText reads an edited text of the same file.

@@ -54,7 +54,7 @@ type Node struct {
 	Packages []*Package   `json:"packages,omitempty"`
 	Metadata *Metadata    `json:"metadata,omitempty"`
 	Children []*Node      `json:"children,omitempty"`
-	// Source is the element that the node was read from, by Read. It is nil after Parse or Detach.
+	// Source is the element that the node was read from. It is nil after Parse or Document.DropTree.
 	Source *syntax.Element `json:"-"`
 }
 
@@ -234,13 +234,6 @@ type Dependency struct {
 	Action    string     `json:"action"`
 	Languages []string   `json:"languages,omitempty"`
 	Packages  []*Package `json:"packages,omitempty"`
-}
-
-// Detach lets go of the syntax tree, which takes several times the memory of the model.
-func (c *Channel) Detach() {
-	for node := range c.All {
-		node.Source = nil
-	}
 }
 
 // Has reports whether the node carries the usage.

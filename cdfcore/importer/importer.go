@@ -228,6 +228,7 @@ func (o Options) readFile(file *File) (*Result, error) {
 	err = doc.Usable()
 	switch {
 	case err == nil:
+		doc.DropTree()
 		return &Result{Channel: doc.Channel, Format: CDF, URL: in.address.String(), document: doc}, nil
 	case doc.Channel == nil && isPage(in, doc):
 		return nil, &pageError{err, in}

@@ -51,11 +51,8 @@ func check(c *call) error {
 
 // reportOn frees the document's tree, which would otherwise stay for as long as the client takes to read.
 func (c *call) reportOn(doc *cdfcore.Document, profiles []lint.Profile) report.Report {
-	made := report.New(doc, lint.Options{Profiles: profiles, Now: c.host.Now()})
-	if doc.Tree = nil; doc.Channel != nil {
-		doc.Channel.Detach()
-	}
-	return made
+	defer doc.DropTree()
+	return report.New(doc, lint.Options{Profiles: profiles, Now: c.host.Now()})
 }
 
 func preview(c *call) error {
