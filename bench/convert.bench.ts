@@ -15,8 +15,8 @@ import { duration, megabytes, paired, printTable, timed, times } from "./support
 
 const run = promisify(execFile);
 const address = "https://quay.test/source";
-/** The small input of each pair comes first and warms the code up, so the large one is run once unless it has a peer. */
-const roundsFor = (large: boolean) => (large ? { rounds: 1, warmUps: 0 } : { rounds: 3 });
+/** The small input of each pair comes first, and warms the code up. */
+const roundsFor = (large: boolean) => ({ rounds: 3, warmUps: large ? 0 : 1 });
 const folder = await mkdtemp(join(tmpdir(), "channelbar-bench-"));
 const readfeed = join(folder, "readfeed");
 await run("go", ["build", "-o", readfeed, "./readfeed"], { cwd: new URL(".", import.meta.url) });
@@ -95,7 +95,7 @@ async function imports(): Promise<void> {
           gofeed: () => (isFeed ? peer(count, readfeed, file) : 0),
           feedparser: () => (forPython ? peer(count, python, "-c", countPosts, file) : 0),
         },
-        isFeed ? { rounds: 3, warmUps: Number(count === sizes[kind]) } : roundsFor(count > sizes[kind]),
+        roundsFor(count > sizes[kind]),
       );
       rows.push([
         `${kind}, ${count} items, ${megabytes(Buffer.byteLength(text))}`,

@@ -19,6 +19,7 @@ const cases: SiteOptions[] = [
   ...(process.env.CHANNELBAR_CORPUS ? [{ shape: "corpus" } as const] : []),
   { shape: "archive" },
   { shape: "mixed", urls: 16_000 },
+  { shape: "images", urls: 16_000 },
   { shape: "mixed", latencyMs: 20 },
 ];
 
@@ -79,7 +80,7 @@ async function measure(options: SiteOptions): Promise<string[]> {
         wget2: hasWget ? contestant("wget2", (out) => run("wget2", [...wgetFlags, site.start], out)) : () => Number.NaN,
         update: () => update(site),
       },
-      { rounds: slow ? 1 : 3, warmUps: 0 },
+      { rounds: slow ? 3 : 7, warmUps: 0 },
     );
     const peer = (name: "colly" | "wget2") => {
       const share = shortfalls.get(name);

@@ -65,7 +65,7 @@ for (const [name, options] of Object.entries(sites).filter(([name]) => chosen(na
   const { writes, clear, first, update, plain } = contestantsFor(site, paid);
   // Once, so that V8 has optimised the wasm before anything is timed.
   if (rows.length === 0) await first();
-  const results = await paired({ first, update, plain }, { rounds: options.urls ? 1 : 3, warmUps: 0 });
+  const results = await paired({ first, update, plain }, { rounds: 3, warmUps: 0 });
   rows.push([
     `${name}: ${site.urls} URLs, ${Math.round(site.bytes / 1e6)} MB`,
     duration(results.median("plain")),
