@@ -40,7 +40,6 @@ export class Task {
   readonly #reply = new Reply();
   readonly #jobs = new Jobs();
   readonly #opened = new Map<string, ReadableStream>();
-  readonly #upload = new Share();
   readonly #work = new Share();
   #requestBody?: Bytes;
   #destination?: DurableObjectStub;
@@ -89,7 +88,6 @@ export class Task {
 
   async #cleanUp(failed: boolean): Promise<void> {
     this.#program.forget(this);
-    uploads.release(this.#upload);
     heavyWork.release(this.#work);
     this.#jobs.close();
     for (const unread of this.#opened.values()) void unread.cancel();
@@ -148,11 +146,17 @@ export class Task {
   }
 
   async readRequest(limit: number): Promise<Bytes | null> {
-    this.#requestBody ??= await readBody(this.request, limit, (bytes) => uploads.take(this.#upload, bytes));
-    if (this.place.name === "WORKSHOPS" && (this.#requestBody?.length ?? 0) > LIGHT_FILE_BYTES) {
+    const declared = Number(this.request.headers.get("content-length") ?? limit);
+    if (this.place.name === "WORKSHOPS" && declared > LIGHT_FILE_BYTES && declared <= limit) {
       await heavyWork.take(this.#work, 1);
     }
-    return this.#requestBody ?? null;
+    const share = new Share();
+    try {
+      this.#requestBody ??= await readBody(this.request, limit, (bytes) => uploads.take(share, bytes));
+      return this.#requestBody ?? null;
+    } finally {
+      uploads.release(share);
+    }
   }
 
   write(): void {
