@@ -145,9 +145,7 @@ func checkDateFormat(c *checker, e *syntax.Element, attr *syntax.Attr) {
 	}
 	c.report(attr.ValueSpan, "{} should be in the form {}.", name, form)
 	if attr.Def.Type == vocabulary.DateTime {
-		if year := date.UTC().Year(); year > 0 && year <= 9999 {
-			c.fix(c.Tree.SetValue(attr, cdfcore.FormatLastMod(date.UTC())))
-		}
+		c.fix(c.Tree.SetValue(attr, cdfcore.FormatLastMod(date.UTC())))
 	} else if !date.HasClock {
 		c.fix(c.Tree.SetValue(attr, date.String()))
 	}

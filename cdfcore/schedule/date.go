@@ -91,10 +91,16 @@ func ParseDate(text string) (Date, bool) {
 		}
 	}
 	if !separated || !s.done() || d.Year == 0 || d.Month < 1 || d.Month > 12 || d.Day < 1 ||
-		d.Day > 28 && d.midnight().Day() != d.Day {
+		d.Day > 28 && d.midnight().Day() != d.Day || d.HasOffset && !Writable(d.UTC()) {
 		return Date{}, false
 	}
 	return d, true
+}
+
+// Writable reports whether an instant's year in GMT has the four digits that LASTMOD and JSON allow.
+func Writable(t time.Time) bool {
+	year := t.UTC().Year()
+	return year > 0 && year <= 9999
 }
 
 // DateOf is the day on which t falls, in t's own zone.

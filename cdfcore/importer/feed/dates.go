@@ -13,7 +13,7 @@ func date(texts ...string) time.Time {
 		if parsed, ok := schedule.ParseDate(text); ok {
 			return parsed.UTC()
 		}
-		if parsed, ok := mailDate(text); ok {
+		if parsed, ok := mailDate(text); ok && schedule.Writable(parsed) {
 			return parsed
 		}
 	}
