@@ -94,11 +94,15 @@ func (r *reader) children(parent *Node, e *syntax.Element, in scope) {
 	if len(elements) == 0 {
 		return
 	}
-	nodes := make([]Node, len(elements))
-	parent.Children = make([]*Node, len(elements))
-	for i, element := range elements {
-		r.node(&nodes[i], element, in)
-		parent.Children[i] = &nodes[i]
+	parent.Children = make([]*Node, 0, len(elements))
+	// One block for all would not fit in the gaps that earlier work has left in wasm memory.
+	const blockSize = 256
+	for block := range slices.Chunk(elements, blockSize) {
+		nodes := make([]Node, len(block))
+		for i, element := range block {
+			r.node(&nodes[i], element, in)
+			parent.Children = append(parent.Children, &nodes[i])
+		}
 	}
 }
 
