@@ -54,7 +54,8 @@ type Node struct {
 	Packages []*Package   `json:"packages,omitempty"`
 	Metadata *Metadata    `json:"metadata,omitempty"`
 	Children []*Node      `json:"children,omitempty"`
-	// Source is the element that the node was read from. It is nil after Parse or Document.DropTree.
+	// Source is the element that the node was read from. It is nil after Parse or Document.DropTree,
+	// and in a channel built by a program.
 	Source *syntax.Element `json:"-"`
 }
 

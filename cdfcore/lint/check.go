@@ -114,16 +114,11 @@ func (c *checker) run(rules *ruleTable) {
 		c.rules[c.rule].file(c)
 	}
 	c.checkElement(rules, c.Tree.Root)
-	c.checkNode(rules, &c.Channel.Node)
-}
-
-func (c *checker) checkNode(rules *ruleTable, node *cdfcore.Node) {
-	c.garbled = node.Source.Garbled
-	for _, c.rule = range rules.node {
-		c.rules[c.rule].node(c, node)
-	}
-	for _, child := range node.Children {
-		c.checkNode(rules, child)
+	for node := range c.Channel.All {
+		c.garbled = node.Source.Garbled
+		for _, c.rule = range rules.node {
+			c.rules[c.rule].node(c, node)
+		}
 	}
 }
 

@@ -46,7 +46,7 @@ var urlRules = []*Rule{
 		Explanation: "The format allows ftp, but neither today's browsers nor Channelbar's crawler fetch it.",
 		Bad:         linking("ftp://example.com/a.txt"), Good: linking("https://example.com/a.txt"),
 		wholeURL: func(c *checker, attr *syntax.Attr, url weburl.URL) {
-			if strings.HasPrefix(url.String(), "ftp:") {
+			if url.Scheme() == "ftp" {
 				c.report(attr.ValueSpan, "An ftp URL is listed, but not downloaded.")
 			}
 		},

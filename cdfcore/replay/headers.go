@@ -70,7 +70,9 @@ func isScript(mediaType string) bool {
 
 func isToken(text string) bool {
 	for i := range len(text) {
-		if c := text[i]; c|0x20-'a' >= 26 && c-'0' > 9 && c != '+' && c != '-' && c != '.' && c != '_' {
+		switch c := text[i]; {
+		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9', c == '+', c == '-', c == '.', c == '_':
+		default:
 			return false
 		}
 	}

@@ -68,7 +68,7 @@ func (f *Feed) add(post Post) {
 	if post.URL == "" {
 		// Only the feed holds this post, so it lives at the feed's address.
 		sum := sha256.Sum256([]byte(cmp.Or(post.ID, post.Title+"\n"+post.HTML)))
-		address, _, _ := strings.Cut(cmp.Or(f.Self, f.Site), "#")
+		address := weburl.StripFragment(cmp.Or(f.Self, f.Site))
 		separator := "?"
 		if strings.Contains(address, "?") {
 			separator = "&"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/hitlog"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/bar"
 	"github.com/channelbar/channelbar/wasm/reader/browser"
 	"github.com/channelbar/channelbar/wasm/reader/shelf"
@@ -215,7 +216,7 @@ func (p *page) frameMoved(path, title string) {
 	}
 	here := unescaped(path)
 	isHere := func(url string) bool {
-		stored, _, _ := strings.Cut(c.edition.Stored[url].Path, "#")
+		stored := weburl.StripFragment(c.edition.Stored[url].Path)
 		return unescaped(stored) == here
 	}
 	if isHere(p.route.page) {
