@@ -88,11 +88,12 @@ build_site() {
   done
   # To keep the first load small, the previewer has no character tables, and no inlining off its hot path.
   compile_wasm dist/site/previewer.wasm -tags=utf8only \
-    -gcflags={./wasm,encoding,fmt,reflect,github.com/nlnwa,golang.org/x}/...=-l ./wasm
-  for package in $(in_wasm go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' ./wasm/... | grep /wasm/); do
-    compile_wasm "dist/site/${package##*/}.wasm" "$package"
+    -gcflags={./wasm,encoding,fmt,reflect,github.com/nlnwa,golang.org/x}/...=-l ./wasm/previewer
+  for package in wasm/*/; do
+    package=$(basename "$package")
+    [[ $package =~ ^(previewer|internal)$ ]] || compile_wasm "dist/site/$package.wasm" "./wasm/$package"
   done
-  go run ./wasm/zones "$(go env GOROOT)/lib/time/zoneinfo.zip" dist/site/zones
+  go run ./cmd/zones "$(go env GOROOT)/lib/time/zoneinfo.zip" dist/site/zones
   copy_go_runtime dist/site/
   go run ./cmd/rulebook html >dist/site/rules.html
   bundle static/scripts/*.ts --outdir=dist/site
@@ -116,7 +117,7 @@ test_go() {
   say "Testing cdfcore under js/wasm"
   # The wasm runtime refuses to start with more than a few kilobytes of environment.
   in_wasm go test -exec "env -i PATH=$(dirname "$(command -v node)"):/usr/bin:/bin \
-    CHANNELBAR_CORPUS=${CHANNELBAR_CORPUS:-} $(go env GOROOT)/lib/wasm/go_js_wasm_exec" -short ./cdfcore/...
+    CHANNELBAR_CORPUS=${CHANNELBAR_CORPUS:-} $(go env GOROOT)/lib/wasm/go_js_wasm_exec" -short ./cdfcore/... ./internal/core/...
 }
 
 test_end_to_end() {
@@ -134,7 +135,7 @@ lint() {
   golangci-lint run ./...
   (cd bench && golangci-lint run ./...)
   say "Linting Go for js/wasm"
-  in_wasm golangci-lint run ./cdfcore/... ./wasm/... ./worker/...
+  in_wasm golangci-lint run ./cdfcore/... ./internal/... ./wasm/... ./worker/...
   say "Linting TypeScript and CSS"
   biome ci --error-on-warnings
   say "Checking types"

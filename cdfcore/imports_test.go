@@ -29,24 +29,24 @@ func list(t *testing.T, format string, patterns ...string) (lines [][]string) {
 }
 
 func TestImportsPointOneWay(t *testing.T) {
-	hosts := []string{"native", "worker", "wasm", "cmd"}
+	hosts := []string{"native", "worker", "wasm", "cmd", "internal/server", "internal/channels", "internal/host"}
 	forbidden := map[string][]string{
-		"cdfcore/vocabulary": {"cdfcore/"},
-		"cdfcore/weburl":     {"cdfcore/"},
-		"cdfcore/schedule":   {"cdfcore/"},
-		"cdfcore/syntax":     {"cdfcore/schedule", "cdfcore/weburl"},
-		"cdfcore":            {"cdfcore/lint", "cdfcore/links", "cdfcore/snapshot"},
-		"cdfcore/lint":       {"cdfcore/report", "cdfcore/links", "cdfcore/snapshot"},
-		"cdfcore/report":     {"cdfcore/links", "cdfcore/snapshot"},
-		"cdfcore/links":      {"cdfcore/snapshot", "cdfcore/lint"},
-		"cdfcore/snapshot":   {"cdfcore/crawl", "cdfcore/lint"},
-		"cdfcore/crawl":      {"cdfcore/importer", "cdfcore/lint"},
-		"wasm":               {"cdfcore/crawl", "cdfcore/importer", "github.com/PuerkitoBio/goquery", "net/http"},
+		"internal/core/vocabulary": {"cdfcore/"},
+		"cdfcore/weburl":           {"cdfcore/"},
+		"cdfcore/schedule":         {"cdfcore/"},
+		"cdfcore/syntax":           {"cdfcore/schedule", "cdfcore/weburl"},
+		"cdfcore":                  {"cdfcore/lint", "cdfcore/links", "cdfcore/snapshot"},
+		"cdfcore/lint":             {"internal/core/report", "cdfcore/links", "cdfcore/snapshot"},
+		"internal/core/report":     {"cdfcore/links", "cdfcore/snapshot"},
+		"cdfcore/links":            {"cdfcore/snapshot", "cdfcore/lint"},
+		"cdfcore/snapshot":         {"cdfcore/crawl", "cdfcore/lint"},
+		"cdfcore/crawl":            {"cdfcore/importer", "cdfcore/lint"},
+		"wasm/previewer":           {"cdfcore/crawl", "cdfcore/importer", "github.com/PuerkitoBio/goquery", "net/http"},
 	}
-	for _, line := range list(t, `{{.ImportPath}} {{join .Deps " "}}`, "./cdfcore/...", "./wasm") {
+	for _, line := range list(t, `{{.ImportPath}} {{join .Deps " "}}`, "./cdfcore/...", "./internal/core/...", "./wasm/previewer") {
 		name, rules := line[0], forbidden[line[0]]
 		delete(forbidden, name)
-		if name != "wasm" {
+		if name != "wasm/previewer" {
 			rules = append(rules, hosts...)
 		}
 		for _, dependency := range line[1:] {
@@ -63,7 +63,7 @@ func TestImportsPointOneWay(t *testing.T) {
 // The network, the clock and randomness are passed in. A generator with a given seed is not randomness.
 func TestTheCoreIsPure(t *testing.T) {
 	impure := regexp.MustCompile(`"(os|net|net/http|syscall/js|crypto/rand)"\n|\btime\.(Now|Since|Until|Sleep|After|Local)\b|\brand\.(N|Int\w*|Uint\w*|Float\w*|Perm|Shuffle)\(`)
-	for _, line := range list(t, `{{.ImportPath}} {{join .GoFiles " "}}`, "./cdfcore/...") {
+	for _, line := range list(t, `{{.ImportPath}} {{join .GoFiles " "}}`, "./cdfcore/...", "./internal/core/...") {
 		for _, file := range line[1:] {
 			path := filepath.Join("..", line[0], file)
 			if found := impure.FindString(readFile(t, path)); found != "" {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 // reader builds the model from a tree. Where a part is given twice, the first counts.

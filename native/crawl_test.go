@@ -18,7 +18,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
-	"github.com/channelbar/channelbar/e2e/site"
+	"github.com/channelbar/channelbar/internal/testsite"
 	"github.com/channelbar/channelbar/native"
 )
 
@@ -181,14 +181,14 @@ func TestAFolderHoldsOneChannelInAKnownFormat(t *testing.T) {
 }
 
 func TestAGeneratedSite(t *testing.T) {
-	generated, err := site.Generate(site.Options{URLs: 400})
+	generated, err := testsite.Generate(testsite.Options{URLs: 400})
 	must(t, err)
 	origin, dir := serve(t, generated.ServeHTTP).URL, t.TempDir()
 	total := len(generated.Paths())
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	_, err = native.Crawl(ctx, origin+site.ChannelPath, dir, native.Options{Progress: func(status crawl.Status) {
+	_, err = native.Crawl(ctx, origin+testsite.ChannelPath, dir, native.Options{Progress: func(status crawl.Status) {
 		if status.Progress.Done > total/2 {
 			interrupt()
 		}
@@ -196,14 +196,14 @@ func TestAGeneratedSite(t *testing.T) {
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	_, err = native.Crawl(t.Context(), origin+site.ChannelPath, dir, native.Options{})
+	_, err = native.Crawl(t.Context(), origin+testsite.ChannelPath, dir, native.Options{})
 	must(t, err)
 	if stats := generated.Reset(); stats.Distinct != total || stats.Bodies > total*5/4 {
 		t.Errorf("interrupted and run again over %d files: %+v", total, stats)
 	}
 
 	changed := generated.Change(3)
-	outcome, err := native.Crawl(t.Context(), origin+site.ChannelPath, dir, native.Options{})
+	outcome, err := native.Crawl(t.Context(), origin+testsite.ChannelPath, dir, native.Options{})
 	must(t, err)
 	if stats := generated.Reset(); stats.Bodies > len(changed)+1 || stats.MaxInFlight > 6 {
 		t.Errorf("after %d changes: %+v", len(changed), stats)

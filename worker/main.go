@@ -7,8 +7,8 @@ package main
 import (
 	_ "time/tzdata" // a worker has no zone files
 
-	"github.com/channelbar/channelbar/worker/cloudflare"
-	"github.com/channelbar/channelbar/worker/routes"
+	"github.com/channelbar/channelbar/internal/server"
+	"github.com/channelbar/channelbar/worker/internal/cloudflare"
 )
 
-func main() { cloudflare.Serve(routes.New) }
+func main() { cloudflare.Serve(server.New) }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 // Completion is what may be written in place of a span.

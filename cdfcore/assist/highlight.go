@@ -7,7 +7,7 @@ import (
 	"sort"
 
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 // TokenKind is a class of text that has a colour of its own.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/channelbar/channelbar/cdfcore/crawl/robots"
+	"github.com/channelbar/channelbar/cdfcore/crawl/internal/robots"
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"

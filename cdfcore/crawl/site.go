@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/channelbar/channelbar/cdfcore/crawl/robots"
+	"github.com/channelbar/channelbar/cdfcore/crawl/internal/robots"
 	"github.com/channelbar/channelbar/cdfcore/internal/httpdate"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"

@@ -4,7 +4,7 @@ import (
 	"crypto/sha256"
 	"time"
 
-	"github.com/channelbar/channelbar/cdfcore/crawl/cookies"
+	"github.com/channelbar/channelbar/cdfcore/crawl/internal/cookies"
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"

@@ -16,8 +16,8 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/digest"
 	"github.com/channelbar/channelbar/cdfcore/export"
 	"github.com/channelbar/channelbar/cdfcore/importer"
-	"github.com/channelbar/channelbar/cdfcore/importer/plain"
 	"github.com/channelbar/channelbar/cdfcore/lint"
+	"github.com/channelbar/channelbar/internal/core/plain"
 )
 
 const channelURL = "https://a.test/news/all.cdf"

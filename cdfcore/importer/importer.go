@@ -17,7 +17,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/importer/feed"
 	"github.com/channelbar/channelbar/cdfcore/importer/site"
-	"github.com/channelbar/channelbar/cdfcore/importer/xmlread"
+	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )

@@ -9,10 +9,10 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
-	"github.com/channelbar/channelbar/cdfcore/discover"
 	"github.com/channelbar/channelbar/cdfcore/importer/site"
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/discover"
 )
 
 // maxCandidates is how many of the channels and feeds that a page announces are tried.

@@ -7,7 +7,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 // Options say what to check a file against. The zero value will do.

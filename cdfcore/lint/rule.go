@@ -8,8 +8,8 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 // Severity is how much a finding matters.

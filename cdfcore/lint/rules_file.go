@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 const utf8Declaration = `<?xml version="1.0" encoding="UTF-8"?>` + "\n"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 var nameRules = []*Rule{

@@ -5,8 +5,8 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 func linking(url string) string { return within(`<ITEM HREF="` + url + `"/>`) }

@@ -6,7 +6,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/channelbar/channelbar/cdfcore/syntax"
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 // closest is the candidate that the word is probably a misspelling of, or "".

@@ -3,7 +3,7 @@ package syntax
 import (
 	"strings"
 
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 // Indent is one level of the canonical layout.

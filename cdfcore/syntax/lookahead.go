@@ -3,7 +3,7 @@ package syntax
 import (
 	"strings"
 
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 // hasEndTag looks ahead. The first call pairs up all the file's tags by name, so the cost stays linear.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/internal/pile"
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 type parser struct {

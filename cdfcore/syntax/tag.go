@@ -3,7 +3,7 @@ package syntax
 import (
 	"strings"
 
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 // startTag reads the tag whose name is at the offset. It leaves the element open unless the tag closes it.

@@ -5,7 +5,7 @@ package syntax
 import (
 	"strings"
 
-	"github.com/channelbar/channelbar/cdfcore/vocabulary"
+	"github.com/channelbar/channelbar/internal/core/vocabulary"
 )
 
 // Span is the bytes from Start up to, but not including, End.

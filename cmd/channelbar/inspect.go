@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/channelbar/channelbar/cdfcore/report"
+	"github.com/channelbar/channelbar/internal/core/report"
 )
 
 type inspectCommand struct {

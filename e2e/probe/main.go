@@ -14,9 +14,9 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/snapshot/storetest"
-	"github.com/channelbar/channelbar/worker/channel"
-	"github.com/channelbar/channelbar/worker/cloudflare"
-	"github.com/channelbar/channelbar/worker/host"
+	"github.com/channelbar/channelbar/internal/channels"
+	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/worker/internal/cloudflare"
 )
 
 func main() {

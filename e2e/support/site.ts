@@ -1,4 +1,4 @@
-// Starts the generated sites of e2e/site for tests and benchmarks.
+// Starts the generated sites of internal/testsite for tests and benchmarks.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
@@ -50,7 +50,7 @@ const program = `${root}dist/tools/site`;
 let built: Promise<unknown> | undefined;
 
 export async function startSite(options: SiteOptions = {}): Promise<Site> {
-  built ??= promisify(execFile)("go", ["build", "-o", program, "./e2e/site/serve"], { cwd: root });
+  built ??= promisify(execFile)("go", ["build", "-o", program, "./e2e/site"], { cwd: root });
   await built;
   const { shape = "mixed", urls = 1600, latencyMs = 0, lastMod = false } = options;
   const flags = [`-shape=${shape}`, `-urls=${urls}`, `-latency=${latencyMs}ms`, `-lastmod=${lastMod}`];

@@ -11,7 +11,7 @@ import { notify } from "./previewer/toast.ts";
 import { Workspace } from "./previewer/workspace.ts";
 import { compile, start } from "./shared/wasm.ts";
 
-/** Set by wasm/page. */
+/** Set by wasm/previewer/internal/page. */
 declare const channelbarPage: {
   draw(panels: Uint8Array, wantedPictures: string[], typing: boolean): void;
   opened(shared: boolean): void;
@@ -31,7 +31,7 @@ async function sampleSource(): Promise<SourceText> {
     : newSource("channel.cdf", "", "");
 }
 
-/** What wasm/page/host.go calls. */
+/** What wasm/previewer/internal/page/host.go calls. */
 function hostFor(workspace: Workspace) {
   const { view } = workspace;
   return {

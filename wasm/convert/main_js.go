@@ -9,8 +9,8 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/channelbar/channelbar/wasm/convert/converter"
-	"github.com/channelbar/channelbar/wasm/convert/operations"
+	"github.com/channelbar/channelbar/wasm/convert/internal/operations"
+	"github.com/channelbar/channelbar/wasm/internal/converter"
 )
 
 func main() {

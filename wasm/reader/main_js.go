@@ -4,12 +4,12 @@ package main
 import (
 	"runtime/debug"
 
-	"github.com/channelbar/channelbar/wasm/reader/browser"
-	"github.com/channelbar/channelbar/wasm/reader/guidepage"
-	"github.com/channelbar/channelbar/wasm/reader/parts"
-	"github.com/channelbar/channelbar/wasm/reader/readerpage"
-	"github.com/channelbar/channelbar/wasm/reader/subscribepage"
-	"github.com/channelbar/channelbar/wasm/ui"
+	"github.com/channelbar/channelbar/wasm/internal/ui"
+	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
+	"github.com/channelbar/channelbar/wasm/reader/internal/guidepage"
+	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
+	"github.com/channelbar/channelbar/wasm/reader/internal/readerpage"
+	"github.com/channelbar/channelbar/wasm/reader/internal/subscribepage"
 )
 
 func main() {

@@ -7,7 +7,7 @@ export type View = (pointer: number, length: number) => Uint8Array;
 
 const decoder = new TextDecoder("utf-8", { fatal: false, ignoreBOM: true });
 
-/** Those of worker/cloudflare. */
+/** Those of worker/internal/cloudflare. */
 export function taskImports(view: View, taskOf: (id: number) => Task) {
   const parameters: (string | number)[] = [];
   const text = (pointer: number, length: number) => decoder.decode(view(pointer, length));

@@ -16,7 +16,7 @@ async function serve(request: Request, env: Env, place: Place): Promise<Response
   }
 }
 
-// See worker/routes/rehearsal.go.
+// See internal/server/rehearsal.go.
 const rehearsal = new Request("https://object/internal/rehearsal?url=http://a.test/a.cdf", { method: "HEAD" });
 await new Task(rehearsal, { PLAN: "free" } as unknown as Env, { name: "STARTUP", waitUntil: () => {} }).answer();
 

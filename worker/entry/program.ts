@@ -5,7 +5,7 @@ import { runtimeImports, taskImports } from "./imports.ts";
 import { notePeak, usage } from "./memory.ts";
 import type { Task } from "./task.ts";
 
-/** What Go and this entry share. syumai/workers adds handleRequest; worker/cloudflare adds configure. */
+/** What Go and this entry share. syumai/workers adds handleRequest; worker/internal/cloudflare adds configure. */
 interface Binding {
   /** The task that the next call of handleRequest belongs to. */
   task?: number;

@@ -1,4 +1,4 @@
-// Everything that Go can ask of the platform. worker/cloudflare is the other half of each method.
+// Everything that Go can ask of the platform. worker/internal/cloudflare is the other half of each method.
 import { EmailMessage } from "cloudflare:email";
 import { Blobs } from "./blobs.ts";
 import { Share } from "./budget.ts";

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/digest"
-	"github.com/channelbar/channelbar/cdfcore/digest/article"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/summary"
 )
 
 // maxRedirects is as many as the crawl follows.
@@ -33,7 +33,7 @@ type Pages struct {
 // Link gives the address of a file's copy. The URL is the file's, with any fragment.
 type Link func(*snapshot.File, weburl.URL) string
 
-// Open takes a snapshot's files. Load gets a file's body, or its first article.MaxRead bytes, and
+// Open takes a snapshot's files. Load gets a file's body, or its first summary.MaxRead bytes, and
 // is called in the order of storage.
 func Open(files []*snapshot.File, load func(*snapshot.File) ([]byte, error), copyLink Link) *Pages {
 	pages := &Pages{files: make(map[string]*snapshot.File, len(files)), load: load, copyLink: copyLink, used: map[string]digest.Text{}}
@@ -80,7 +80,7 @@ func (p *Pages) Read(urls []string) []digest.Text {
 	}
 	var order []wanted
 	for i, url := range urls {
-		if file, _ := p.find(url); file != nil && article.Readable(file.ContentType) {
+		if file, _ := p.find(url); file != nil && summary.Readable(file.ContentType) {
 			order = append(order, wanted{file, i})
 		}
 	}
@@ -96,7 +96,7 @@ func (p *Pages) Read(urls []string) []digest.Text {
 				p.err = cmp.Or(p.err, err)
 				break
 			}
-			text.Title, text.Summary = article.Read(file.ContentType, body)
+			text.Title, text.Summary = summary.Read(file.ContentType, body)
 			p.learned = true
 		}
 		texts[file.index], p.used[key] = text, text

@@ -10,7 +10,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/cdfcore/importer/xmlread"
+	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 

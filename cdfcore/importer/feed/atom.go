@@ -7,9 +7,9 @@ import (
 	"html"
 	"strings"
 
-	"github.com/channelbar/channelbar/cdfcore/importer/plain"
-	"github.com/channelbar/channelbar/cdfcore/importer/xmlread"
+	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/plain"
 )
 
 // Atom is read with encoding/xml. gofeed drops the type that tells a text title from an HTML one,

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
-	"github.com/channelbar/channelbar/cdfcore/importer/plain"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/plain"
 )
 
 // Feed is what the three formats have in common. Its URLs are absolute http or https ones, unless

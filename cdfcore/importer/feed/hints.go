@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/channelbar/channelbar/cdfcore/importer/pace"
+	"github.com/channelbar/channelbar/cdfcore/importer/internal/pace"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 )
 

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/channelbar/channelbar/cdfcore/importer/plain"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/plain"
 )
 
 // JSON Feed is read with encoding/json. gofeed refuses the numeric ids that the format allows.

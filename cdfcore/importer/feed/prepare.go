@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/channelbar/channelbar/cdfcore/importer/xmlread"
+	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 )
 
 // MaxPosts is the most that a feed may have, and as many URLs as a crawl stores.

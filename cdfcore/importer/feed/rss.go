@@ -11,9 +11,9 @@ import (
 	ext "github.com/mmcdole/gofeed/extensions"
 	"github.com/mmcdole/gofeed/rss"
 
-	"github.com/channelbar/channelbar/cdfcore/importer/plain"
-	"github.com/channelbar/channelbar/cdfcore/importer/xmlread"
+	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/plain"
 )
 
 // ReadRSS reads RSS 0.9 to 2.0, found at address.

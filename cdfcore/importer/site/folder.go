@@ -12,12 +12,12 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"github.com/channelbar/channelbar/cdfcore"
-	"github.com/channelbar/channelbar/cdfcore/digest/article"
-	"github.com/channelbar/channelbar/cdfcore/discover"
-	"github.com/channelbar/channelbar/cdfcore/importer/fold"
-	"github.com/channelbar/channelbar/cdfcore/importer/pace"
+	"github.com/channelbar/channelbar/cdfcore/importer/internal/fold"
+	"github.com/channelbar/channelbar/cdfcore/importer/internal/pace"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/discover"
+	"github.com/channelbar/channelbar/internal/core/summary"
 )
 
 // MaxPages is the most pages that a folder may have.
@@ -42,7 +42,7 @@ func Folder(folder fs.FS, address weburl.URL) (channel *cdfcore.Channel, notes [
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s cannot be read: %w", name, err)
 		}
-		if strings.Contains(strings.ToLower(article.Meta(page, "robots")), "noindex") {
+		if strings.Contains(strings.ToLower(summary.Meta(page, "robots")), "noindex") {
 			notes = append(notes, name+" was left out: its robots META tag says noindex.")
 			continue
 		}
@@ -51,7 +51,7 @@ func Folder(folder fs.FS, address weburl.URL) (channel *cdfcore.Channel, notes [
 		if fold.IsIndex(name) {
 			channelLogos = logos(page, discover.Base(page, target), here)
 		}
-		node.URL, node.Title, node.Abstract = here.href(target), article.Title(page), article.Summary(page)
+		node.URL, node.Title, node.Abstract = here.href(target), summary.Title(page), summary.Summary(page)
 		tree.Add(location, node)
 	}
 	channel = tree.Channel()
@@ -95,11 +95,11 @@ func readPage(folder fs.FS, name string) (*goquery.Document, *cdfcore.Node, erro
 	if err != nil {
 		return nil, nil, err
 	}
-	body, err := io.ReadAll(io.LimitReader(file, article.MaxRead))
+	body, err := io.ReadAll(io.LimitReader(file, summary.MaxRead))
 	if err != nil {
 		return nil, nil, err
 	}
-	page, err := article.Parse("", body)
+	page, err := summary.Parse("", body)
 	node := &cdfcore.Node{}
 	// Reproducible builds date every file at the start of 1970 or 1980.
 	if info.ModTime().Year() > 1980 {

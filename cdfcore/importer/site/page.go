@@ -10,13 +10,13 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"github.com/channelbar/channelbar/cdfcore"
-	"github.com/channelbar/channelbar/cdfcore/digest/article"
-	"github.com/channelbar/channelbar/cdfcore/discover"
-	"github.com/channelbar/channelbar/cdfcore/importer/fold"
-	"github.com/channelbar/channelbar/cdfcore/importer/pace"
-	"github.com/channelbar/channelbar/cdfcore/importer/plain"
+	"github.com/channelbar/channelbar/cdfcore/importer/internal/fold"
+	"github.com/channelbar/channelbar/cdfcore/importer/internal/pace"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/discover"
+	"github.com/channelbar/channelbar/internal/core/plain"
+	"github.com/channelbar/channelbar/internal/core/summary"
 )
 
 // nowhere stands for the address of a page that has none, so that its links can be resolved.
@@ -65,7 +65,7 @@ func Page(page *goquery.Document, address weburl.URL) *cdfcore.Channel {
 	channel := &cdfcore.Channel{Node: cdfcore.Node{
 		Kind:     cdfcore.KindChannel,
 		URL:      address.String(),
-		Title:    cmp.Or(article.Title(page), address.Host(), "Untitled page"),
+		Title:    cmp.Or(summary.Title(page), address.Host(), "Untitled page"),
 		Logos:    logos(page, base, here),
 		Schedule: pace.Every(schedule.Day),
 		Children: linkedPages(page, base, here),
@@ -74,7 +74,7 @@ func Page(page *goquery.Document, address weburl.URL) *cdfcore.Channel {
 	if page.Find("frameset").Length() > 0 {
 		channel.Level = 1
 	}
-	channel.Abstract = article.Summary(page)
+	channel.Abstract = summary.Summary(page)
 	return channel
 }
 
@@ -139,7 +139,7 @@ func logos(page *goquery.Document, base weburl.URL, here place) (found []cdfcore
 	icon := page.Find("link[href]").FilterFunction(func(_ int, link *goquery.Selection) bool { return hasRel(link, "icon") })
 	for _, logo := range []cdfcore.Logo{
 		{URL: icon.AttrOr("href", ""), Style: cdfcore.LogoIcon},
-		{URL: article.Meta(page, "og:image"), Style: cdfcore.LogoImage},
+		{URL: summary.Meta(page, "og:image"), Style: cdfcore.LogoImage},
 	} {
 		if target, err := base.Resolve(logo.URL); logo.URL != "" && err == nil && target.IsWeb() {
 			found = append(found, cdfcore.Logo{URL: here.href(target), Style: logo.Style})

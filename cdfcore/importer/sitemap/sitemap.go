@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
-	"github.com/channelbar/channelbar/cdfcore/importer/fold"
-	"github.com/channelbar/channelbar/cdfcore/importer/pace"
-	"github.com/channelbar/channelbar/cdfcore/importer/plain"
-	"github.com/channelbar/channelbar/cdfcore/importer/xmlread"
+	"github.com/channelbar/channelbar/cdfcore/importer/internal/fold"
+	"github.com/channelbar/channelbar/cdfcore/importer/internal/pace"
+	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/plain"
 )
 
 // MaxURLs is the most that the protocol allows in one sitemap, and the most that one channel is made of.

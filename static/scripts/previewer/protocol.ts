@@ -1,4 +1,4 @@
-// What the page and the analyser say to each other. wasm/session/protocol.go is the other side;
+// What the page and the analyser say to each other. wasm/previewer/internal/session/protocol.go is the other side;
 // offsets count UTF-16 units.
 
 export interface Span {

@@ -1,4 +1,4 @@
-// Reads the copies that wasm/reader/offline writes: one cache for each channel, whose index names its files.
+// Reads the copies that wasm/reader/internal/offline writes: one cache for each channel, whose index names its files.
 
 declare const self: ServiceWorkerGlobalScope;
 

@@ -1,0 +1,172 @@
+package server
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/channelbar/channelbar/cdfcore/replay"
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/internal/host"
+)
+
+func init() {
+	handle("GET /copy/{id}/", route{cost: costRead, serve: serveCopy})
+}
+
+func serveCopy(c *call) error {
+	served := replay.Copy(c.id)
+	header := c.w.Header()
+	for _, safety := range served.SafetyHeaders(c.origin()) {
+		header.Set(safety[0], safety[1])
+	}
+	url, ok := served.URL(c.r.RequestURI)
+	if !ok {
+		return problem(http.StatusNotFound, "A copied file is at /copy/{id}/{http or https}/{host}/{path}.")
+	}
+	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
+		file, err := replay.Find(s, snapshot.GetterFunc(c.shard), url)
+		if err != nil {
+			return err
+		}
+		if file == nil {
+			return c.sendNotStored(replay.NotStored(url, ""))
+		}
+		if location, ok := served.Location(file); ok {
+			// Never a permanent redirect, which a browser would remember after the site had dropped it.
+			header.Set("Location", location)
+			c.w.WriteHeader(http.StatusFound)
+			return nil
+		}
+		if file.Skipped != "" || file.Redirect != "" {
+			return c.sendNotStored(replay.NotStored(url, file.Skipped))
+		}
+		return c.sendCopy(file)
+	})
+}
+
+// recentShards stay in wasm, as copying one in for each look-up would keep the garbage collector
+// busy. A key is never used for a second value, so none goes stale.
+var recentShards, _ = lru.New[string, []byte](8)
+
+func (c *call) shard(key string) ([]byte, error) {
+	if shard, found := recentShards.Get(key); found {
+		return shard, nil
+	}
+	shard, err := c.Get(key)
+	if err == nil {
+		recentShards.Add(key, shard)
+	}
+	return shard, err
+}
+
+func (c *call) sendNotStored(page []byte) error {
+	c.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	c.w.WriteHeader(http.StatusNotFound)
+	_, err := c.w.Write(page)
+	return err
+}
+
+func (c *call) sendCopy(file *snapshot.File) error {
+	version := replay.Version(file)
+	// If-Match comes first in HTTP. Without one, a browser's usual question needs no body loaded.
+	if c.r.Header.Get("If-Match") == "" && c.notModified(version) {
+		return nil
+	}
+	// A page too large to rewrite would lead out of the copy, so it is only offered for saving.
+	tooLarge := replay.Rewritten(file) && file.Body.Length > c.settings.Limits.MaxScan
+	var body host.Blob
+	var err error
+	if replay.Rewritten(file) && !tooLarge {
+		body, err = c.rewritten(file, version)
+	} else {
+		body, err = c.extent(file.Body)
+	}
+	if body == nil || err != nil {
+		return err
+	}
+	header := c.w.Header()
+	header.Set("ETag", `"`+version+`"`)
+	if tooLarge || replay.Download(file) {
+		header.Set("Content-Disposition", "attachment")
+	}
+	return c.sendContent(file, body)
+}
+
+// rewritten gives a body with its URLs in the copy, and sets its Refresh header. The body is nil if
+// the request has gone to an object instead.
+func (c *call) rewritten(file *snapshot.File, version string) (host.Blob, error) {
+	const lengthBytes = 4
+	// What is cached is the header's length, the header and the body.
+	made, err := c.cached("copy "+c.id+" "+version+" "+file.URL, func() ([]byte, error) {
+		if file.Body.Length > frontBytes && c.inFront() {
+			return nil, host.ErrTooLarge
+		}
+		stored, err := c.extent(file.Body)
+		if err != nil {
+			return nil, err
+		}
+		result := replay.Copy(c.id).Rewrite(file, host.Take(stored))
+		length := binary.BigEndian.AppendUint32(nil, uint32(len(result.Refresh)))
+		return slices.Concat(length, []byte(result.Refresh), result.Body), nil
+	})
+	if errors.Is(err, host.ErrTooLarge) {
+		return nil, c.moveToObject()
+	} else if err != nil {
+		return nil, err
+	}
+	start := lengthBytes + int(binary.BigEndian.Uint32(made.Slice(0, lengthBytes).Bytes()))
+	if start > lengthBytes {
+		c.w.Header().Set("Refresh", string(made.Slice(lengthBytes, start).Bytes()))
+	}
+	return made.Slice(start, made.Len()), nil
+}
+
+// sendContent lets net/http settle conditions and ranges, as if for a HEAD request, and then sends
+// the part that it chose from outside wasm.
+func (c *call) sendContent(file *snapshot.File, body host.Blob) error {
+	head := *c.r
+	head.Method = http.MethodHead
+	if strings.Contains(head.Header.Get("Range"), ",") {
+		head.Header = head.Header.Clone()
+		head.Header.Del("Range")
+	}
+	content := io.NewSectionReader(nil, 0, int64(body.Len()))
+	verdict := &statusRecorder{header: http.Header{"Etag": c.w.Header()["Etag"], "Content-Type": {replay.ContentType(file)}}}
+	http.ServeContent(verdict, &head, "", file.FetchedAt, content)
+	switch verdict.status {
+	case http.StatusPreconditionFailed:
+		return problem(verdict.status, "The copied file is not the version that the request asks for.")
+	case http.StatusRequestedRangeNotSatisfiable:
+		refusal := problem(verdict.status, "The range is not within the file's "+strconv.Itoa(body.Len())+" bytes.")
+		refusal.Title = http.StatusText(verdict.status)
+		c.w.Header().Set("Content-Range", "bytes */"+strconv.Itoa(body.Len()))
+		return c.writeJSON(verdict.status, "application/problem+json", refusal)
+	}
+	maps.Copy(c.w.Header(), verdict.header)
+	c.w.WriteHeader(verdict.status)
+	if verdict.status == http.StatusNotModified || c.r.Method == http.MethodHead {
+		return nil
+	}
+	from, _ := content.Seek(0, io.SeekCurrent)
+	length, _ := strconv.Atoi(verdict.header.Get("Content-Length"))
+	c.repeatable()
+	return c.send(body.Slice(int(from), int(from)+length))
+}
+
+// statusRecorder keeps the status and headers of an answer, and drops its body.
+type statusRecorder struct {
+	status int
+	header http.Header
+}
+
+func (r *statusRecorder) Header() http.Header            { return r.header }
+func (r *statusRecorder) WriteHeader(status int)         { r.status = status }
+func (r *statusRecorder) Write(data []byte) (int, error) { return len(data), nil }

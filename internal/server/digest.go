@@ -1,0 +1,176 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/cdfcore/digest"
+	"github.com/channelbar/channelbar/cdfcore/digest/sheet"
+	"github.com/channelbar/channelbar/cdfcore/digest/stored"
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/internal/channels"
+	"github.com/channelbar/channelbar/internal/host"
+)
+
+const (
+	headlinesPath = "/internal/headlines"
+	// maxDigestItems keeps a digest, and the part that is being merged into it, within the isolate's memory.
+	maxDigestItems = 10_000
+)
+
+func init() {
+	handle("GET /api/digest", route{where: inWorkshop, cost: costWork, serve: serveDigest})
+	handle("POST "+headlinesPath, route{who: objectsOnly, where: inChannel, serve: serveHeadlines})
+}
+
+// headlinesWanted is what is asked of one channel's object.
+type headlinesWanted struct {
+	ID     string `json:"id"`
+	Search string `json:"search"`
+	Limit  int    `json:"limit"`
+}
+
+// serveDigest merges the last good snapshots of the channels. Each was refreshed on its own period.
+func serveDigest(c *call) error {
+	query := c.r.URL.Query()
+	format := strings.ToLower(cmp.Or(query.Get("format"), "json"))
+	if format != "json" && format != "csv" {
+		return problem(http.StatusBadRequest, "The format must be json or csv.")
+	}
+	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), strconv.Itoa(maxDigestItems)))
+	if err != nil || limit < 1 || limit > maxDigestItems {
+		return problem(http.StatusBadRequest, "The limit must be a number of items from 1 to 10000.")
+	}
+	list, err := c.channels()
+	if err != nil {
+		return err
+	}
+	providers := slices.DeleteFunc(list.Channels, func(status api.Status) bool {
+		return !c.maySee(status.ID) || query.Has("channel") && !slices.Contains(query["channel"], status.ID)
+	})
+	wanted := headlinesWanted{Search: query.Get("q"), Limit: limit}
+	version := digestVersion(c.r.URL.RawQuery, providers)
+	if c.notModified(version) {
+		return nil
+	}
+	file, err := c.cached("digest "+version, func() ([]byte, error) {
+		whole, err := c.mergeHeadlines(wanted, providers)
+		if err != nil {
+			return nil, err
+		}
+		return packageDigest(whole, format, query.Has("limit"))
+	})
+	if err != nil {
+		return err
+	}
+	c.w.Header().Set("Content-Type", "application/json")
+	if format == "csv" {
+		c.startExport(sheet.ContentType, "attachment", "digest.csv")
+	}
+	return c.send(file)
+}
+
+// digestVersion changes whenever the answer would.
+func digestVersion(query string, providers []api.Status) string {
+	parts := []any{query}
+	for _, status := range providers {
+		parts = append(parts, status.Snapshot, describe(status))
+	}
+	text, _ := json.Marshal(parts) // These are all plain values.
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:16])
+}
+
+func describe(status api.Status) digest.Provider {
+	provider := digest.Provider{ID: status.ID, URL: status.URL, Title: status.Title, UpdatedAt: status.CrawledAt}
+	if status.State == api.Failed {
+		provider.Error = status.LastError
+	}
+	return provider
+}
+
+func packageDigest(whole digest.Digest, format string, limitAsked bool) ([]byte, error) {
+	write := whole.WriteJSON
+	if format == "csv" {
+		write = whole.WriteCSV
+		// A sheet has no place to say that it is not whole.
+		if whole.Omitted > 0 && !limitAsked {
+			return nil, problem(http.StatusUnprocessableEntity,
+				"The digest has more than 10,000 items, which is the limit. Name some channels with channel=, or take the newest with limit=.")
+		}
+	}
+	var file bytes.Buffer
+	err := write(&file)
+	return file.Bytes(), err
+}
+
+func (c *call) mergeHeadlines(wanted headlinesWanted, providers []api.Status) (digest.Digest, error) {
+	var parts []digest.Digest
+	held := 0
+	for _, status := range providers {
+		wanted.ID = status.ID
+		part, err := c.headlines(status, wanted)
+		if err != nil {
+			return digest.Digest{}, err
+		}
+		if parts, held = append(parts, part), held+len(part.Items); held > maxDigestItems {
+			parts, held = []digest.Digest{digest.Merge(parts...).Newest(wanted.Limit)}, wanted.Limit
+		}
+	}
+	return digest.Merge(parts...).Newest(wanted.Limit), nil
+}
+
+// headlines gives one channel's part. A snapshot's part is remembered, so that the channel's object can stay asleep.
+func (c *call) headlines(status api.Status, wanted headlinesWanted) (digest.Digest, error) {
+	provider := describe(status)
+	if status.Snapshot == "" {
+		return digest.Digest{Channels: []digest.Provider{provider}}, nil
+	}
+	key := "headlines " + status.ID + " " + status.Snapshot + " " + strconv.Itoa(wanted.Limit) + " " + wanted.Search
+	text, err := c.cached(key, func() ([]byte, error) {
+		var part json.RawMessage
+		err := host.Ask(c.host, channels.Object(status.ID), headlinesPath, wanted, &part)
+		return part, err
+	})
+	if refusal, ok := errors.AsType[*api.Problem](err); ok && refusal.Status == http.StatusNotFound {
+		return digest.Digest{}, nil // It was deleted a moment ago.
+	}
+	if err != nil {
+		return digest.Digest{}, err
+	}
+	part, err := digest.ReadJSON(host.Take(text))
+	if err == nil {
+		provider.UnreadPages = part.Channels[0].UnreadPages
+		part.Channels[0] = provider
+	}
+	return part, err
+}
+
+func serveHeadlines(c *call) error {
+	var wanted headlinesWanted
+	if err := c.readJSON(&wanted); err != nil {
+		return err
+	}
+	// The object that asks has checked who may see the channel.
+	c.id, c.owner = wanted.ID, true
+	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
+		var part digest.Digest
+		err := c.withPages(s, "", func(channel *cdfcore.Channel, pages *stored.Pages) {
+			part = digest.Gather(digest.Provider{URL: s.URL}, channel, pages)
+		})
+		if err != nil {
+			return err
+		}
+		return part.Search(wanted.Search).Newest(wanted.Limit).WriteJSON(c.w)
+	})
+}

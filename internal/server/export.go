@@ -1,0 +1,192 @@
+package server
+
+import (
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/cdfcore/digest/stored"
+	"github.com/channelbar/channelbar/cdfcore/export"
+	"github.com/channelbar/channelbar/cdfcore/export/opml"
+	"github.com/channelbar/channelbar/cdfcore/export/warc"
+	"github.com/channelbar/channelbar/cdfcore/links"
+	"github.com/channelbar/channelbar/cdfcore/replay"
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/summary"
+	"github.com/channelbar/channelbar/internal/host"
+)
+
+func init() {
+	handle("GET /api/channels/{id}/export/{format}", route{where: inChannel, cost: costWork, serve: serveExport})
+	handle("GET /api/channels/{id}/export/warc", route{where: inChannel, cost: costWork, serve: serveArchive})
+	handle("GET /api/channels.opml", route{where: inDirectory, cost: costWork, serve: serveSubscriptionList})
+	handle("POST /api/export", route{where: inWorkshop, cost: costWork, serve: exportPosted})
+}
+
+func (c *call) exportURL(id string, format export.Format) string {
+	return c.origin() + "/api/channels/" + id + "/export/" + format.Name
+}
+
+// startExport sets the headers of a file made from a channel. Some are HTML or XML, and share the site's origin.
+func (c *call) startExport(mediaType, disposition, name string) {
+	header := c.w.Header()
+	header.Set("Content-Type", mediaType)
+	header.Set("Content-Disposition", disposition+`; filename="`+name+`"`)
+	header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
+	header.Set("Referrer-Policy", "no-referrer")
+}
+
+func serveExport(c *call) error {
+	format, err := export.Named(c.r.PathValue("format"))
+	if err != nil {
+		return problem(http.StatusNotFound, err.Error())
+	}
+	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
+		if c.notModified(s.ID) {
+			return nil
+		}
+		file, err := c.cached("export "+s.ID+" "+c.exportURL(c.id, format), func() (file []byte, err error) {
+			err = c.withPages(s, c.origin(), func(channel *cdfcore.Channel, pages *stored.Pages) {
+				file = format.Write(export.Source{Channel: channel, URL: s.URL, Updated: s.CrawledAt, Pages: pages,
+					Address: func(format export.Format) string { return c.exportURL(c.id, format) }})
+			})
+			return file, err
+		})
+		if err != nil {
+			return err
+		}
+		c.startExport(format.MediaType, "inline", format.File)
+		c.repeatable()
+		return c.send(file)
+	})
+}
+
+// textsRow is where a channel's object keeps what it has read from pages, so that it parses each body once.
+const textsRow = "page-texts"
+
+// withPages calls use with the snapshot's channel and pages, whose copies are under the given origin.
+func (c *call) withPages(s *snapshot.Snapshot, origin string, use func(*cdfcore.Channel, *stored.Pages)) error {
+	channel, err := s.Channel(c)
+	if err != nil {
+		return err
+	}
+	files, err := s.Files(c)
+	if err != nil {
+		return err
+	}
+	load := func(file *snapshot.File) ([]byte, error) {
+		body, err := c.extent(file.Body)
+		if err != nil {
+			return nil, err
+		}
+		return host.Take(body.Narrow(0, min(body.Len(), summary.MaxRead))), nil
+	}
+	pages := stored.Open(files, load, func(_ *snapshot.File, url weburl.URL) string { return origin + replay.Copy(c.id).Path(url) })
+	pages.Recall(host.Take(c.host.Storage().Get(textsRow)))
+	if use(channel, pages); pages.Err() != nil {
+		return pages.Err()
+	}
+	// The channel may have been deleted while its packs were loading.
+	if _, err = c.subscription(); err == nil && pages.Learned() {
+		c.host.Storage().Put(textsRow, host.Bytes(pages.Remember()))
+	}
+	return err
+}
+
+// largeBody is the size from which a body is sent without entering wasm, whose memory never shrinks.
+const largeBody = 1 << 20
+
+func serveArchive(c *call) error {
+	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
+		if c.notModified(s.ID) {
+			return nil
+		}
+		packs := &packReader{host: c.host}
+		archive, err := warc.Open(s, packs)
+		if err != nil {
+			return err
+		}
+		sendSmall := archive.Send
+		archive.Send = func(w io.Writer, extent snapshot.Extent) error {
+			if extent.Length < largeBody {
+				return sendSmall(w, extent)
+			}
+			body, err := c.extent(extent)
+			if err != nil {
+				return err
+			}
+			defer body.Release()
+			return c.send(body)
+		}
+		c.startExport(warc.MediaType, "attachment", c.id+".warc")
+		if c.r.Method == http.MethodHead {
+			return nil
+		}
+		return archive.Write(c.w)
+	})
+}
+
+// packReader reads a snapshot from end to end in the memory of one value. It leaves the isolate's cache to the readers of pages.
+type packReader struct {
+	host  host.Host
+	key   string
+	value []byte
+}
+
+// Get gives bytes that last until the next call.
+func (p *packReader) Get(key string) ([]byte, error) {
+	if key == p.key {
+		return p.value, nil
+	}
+	value, err := p.host.Load(key, 0)
+	if err != nil {
+		return nil, err
+	}
+	if value == nil {
+		return nil, snapshot.ErrMissing
+	}
+	defer value.Release()
+	p.key, p.value = key, value.AppendTo(p.value[:0])
+	return p.value, nil
+}
+
+// serveSubscriptionList lets a feed reader follow every channel that the caller may see.
+func serveSubscriptionList(c *call) error {
+	list, err := c.channels()
+	if err != nil {
+		return err
+	}
+	subscriptions := make([]api.Subscription, len(list.Channels))
+	for i, status := range list.Channels {
+		subscriptions[i] = api.Subscription{Title: status.Title, URL: c.exportURL(status.ID, export.Atom)}
+	}
+	c.startExport(opml.MediaType, "attachment", "channels.opml")
+	_, err = c.w.Write(opml.WriteList("Channels at "+c.r.Host, subscriptions))
+	return err
+}
+
+func exportPosted(c *call) error {
+	query := c.r.URL.Query()
+	if !query.Has("to") {
+		return problem(http.StatusBadRequest, "Name a format with ?to=, such as ?to=atom.")
+	}
+	format, err := export.Named(query.Get("to"))
+	if err != nil {
+		return problem(http.StatusBadRequest, err.Error())
+	}
+	body, err := c.readBody(c.settings.Limits.MaxSource)
+	if err != nil {
+		return err
+	}
+	address := strings.TrimSpace(query.Get("url"))
+	channel, err := cdfcore.Parse(body, cdfcore.Options{URL: address, Charset: links.Charset(c.r.Header.Get("Content-Type")), Encoding: query.Get("encoding")})
+	if err != nil {
+		return unconvertible(err)
+	}
+	c.startExport(format.MediaType, "attachment", format.File)
+	_, err = c.w.Write(format.Write(export.Source{Channel: channel, URL: address, Updated: c.host.Now()}))
+	return err
+}

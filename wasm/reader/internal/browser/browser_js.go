@@ -1,0 +1,71 @@
+// Package browser gives the reader its storage, its caches and the network.
+package browser
+
+import (
+	"syscall/js"
+	"time"
+
+	"github.com/channelbar/channelbar/wasm/internal/ui"
+	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/update"
+)
+
+var (
+	navigator = js.Global().Get("navigator")
+	otherTabs = js.Global().Get("BroadcastChannel").New("channelbar-reader")
+)
+
+// NewReader opens this browser's subscriptions. After an error, only the reader's Instance is of use.
+func NewReader() (*update.Reader, error) {
+	site := ui.PageURL(".")
+	opened, err := openStorage(site)
+	return &update.Reader{
+		Shelf:    shelf.Shelf{Storage: opened},
+		Instance: callInstance,
+		Device:   device{},
+		Site:     site,
+		Zone:     ui.LocalZone(),
+		Fetch:    fetchChannel,
+		Send:     send,
+		Now:      time.Now,
+	}, err
+}
+
+// TellOtherTabs says that the subscriptions have changed.
+func TellOtherTabs() { otherTabs.Call("postMessage", "changed") }
+
+// OnOtherTab calls the function, which may block, when another tab has changed the subscriptions.
+func OnOtherTab(changed func()) { ui.On(otherTabs, "message", func(ui.Event) { go changed() }) }
+
+// Exclusively does the work while no other tab does any under that name.
+func Exclusively(name string, work func()) {
+	locks := navigator.Get("locks")
+	if !locks.Truthy() {
+		// Without HTTPS there are no locks, and no copies for them to guard.
+		work()
+		return
+	}
+	held := js.Global().Get("Promise").Call("withResolvers")
+	granted := js.FuncOf(func(js.Value, []js.Value) any {
+		go func() {
+			work()
+			held.Call("resolve")
+		}()
+		return held.Get("promise")
+	})
+	defer granted.Release()
+	_, _ = ui.Await(locks.Call("request", "channelbar "+name, granted))
+}
+
+// Online is false when the browser knows that it has no connection.
+func Online() bool { return navigator.Get("onLine").Bool() }
+
+// SetBadge shows a count on the installed app's icon, where the browser can.
+func SetBadge(count int) {
+	if navigator.Get("setAppBadge").Truthy() {
+		navigator.Call("setAppBadge", count).Call("catch", asValue)
+	}
+}
+
+// Confirm asks a question in the browser's own dialog.
+func Confirm(question string) bool { return js.Global().Call("confirm", question).Bool() }

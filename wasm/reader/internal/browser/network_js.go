@@ -1,0 +1,108 @@
+package browser
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"mime"
+	"syscall/js"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/wasm/internal/converter"
+	"github.com/channelbar/channelbar/wasm/internal/ui"
+	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
+	"github.com/channelbar/channelbar/wasm/reader/internal/update"
+)
+
+const requestTimeout = 2 * time.Minute
+
+func timeout(after time.Duration) js.Value {
+	return js.Global().Get("AbortSignal").Call("timeout", after.Milliseconds())
+}
+
+// callInstance is an instance.Client.
+func callInstance(method, path string, body, result any) (err error) {
+	request := ui.Request{Method: method, URL: path, Timeout: requestTimeout}
+	if body != nil {
+		request.Headers = map[string]string{"Content-Type": "application/json"}
+		if request.Body, err = json.Marshal(body); err != nil {
+			return err
+		}
+	}
+	response, err := ui.Fetch(request)
+	if err != nil {
+		return instance.ErrUnreachable
+	}
+	if refusal := response.Err(); refusal != nil {
+		problem := &api.Problem{Status: response.Status, Detail: refusal.Error()}
+		_ = json.Unmarshal(response.Body, problem) // Only the worker's own answers say more.
+		return problem
+	}
+	if result == nil {
+		return nil
+	}
+	if model, ok := result.(*instance.Model); ok {
+		model.Snapshot = response.Header(api.SnapshotHeader)
+	}
+	if err := json.Unmarshal(response.Body, result); err != nil {
+		return fmt.Errorf("the answer to %s is not the instance's: %w", path, err)
+	}
+	return nil
+}
+
+// fetchChannel reads a CDF itself, and loads the second module for anything else.
+func fetchChannel(url string) (document *cdfcore.Document, address string, err error) {
+	file, err := fetchFile(url)
+	if err != nil {
+		return nil, "", err
+	}
+	_, parameters, _ := mime.ParseMediaType(file.ContentType)
+	document, err = cdfcore.Read(file.Body, cdfcore.Options{URL: file.URL, Charset: parameters["charset"]})
+	if err != nil || document.Channel != nil || len(file.Body) == 0 {
+		return document, url, err
+	}
+	imported, err := converter.Import(file, fetchFile)
+	if err != nil {
+		return nil, "", err
+	}
+	if imported.URL != file.URL {
+		url = imported.URL
+	}
+	document, err = cdfcore.ReadText(imported.CDF, cdfcore.Options{URL: imported.URL})
+	return document, url, err
+}
+
+func fetchFile(url string) (converter.File, error) {
+	response, err := ui.Fetch(ui.Request{URL: url, MaxBytes: cdfcore.MaxSize})
+	if err == nil {
+		err = response.Err()
+	}
+	if err != nil {
+		return converter.File{}, err
+	}
+	return converter.File{URL: response.URL, ContentType: response.Header("Content-Type"), Body: response.Body}, nil
+}
+
+func send(upload update.Upload) (int, error) {
+	headers := map[string]any{}
+	for name, value := range upload.Headers {
+		headers[name] = value
+	}
+	options := map[string]any{
+		"method": upload.Method, "headers": headers, "body": ui.JSBytes(upload.Body),
+		"credentials": "omit", "signal": timeout(requestTimeout),
+	}
+	if upload.WithCookie {
+		options["credentials"] = "same-origin"
+	}
+	if upload.Blind {
+		options["mode"] = "no-cors"
+	}
+	response, err := ui.Await(js.Global().Call("fetch", upload.URL, options))
+	if err != nil {
+		return 0, errors.Join(ui.ErrUnreachable, err)
+	}
+	return response.Get("status").Int(), nil
+}

@@ -1,0 +1,126 @@
+// Package instance is the reader's client of the worker's HTTP API.
+package instance
+
+import (
+	"errors"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/cdfcore/digest"
+	"github.com/channelbar/channelbar/internal/core/hitlog"
+)
+
+// ErrUnreachable is what a Client answers when there is no connection.
+var ErrUnreachable = errors.New("the instance cannot be reached")
+
+// Client sends the body, unless it is nil, as JSON to a path relative to the site, and decodes a
+// 2xx answer into result, unless that is nil. A refusal is an *api.Problem.
+type Client func(method, path string, body, result any) error
+
+func ask[T any](call Client, method, path string, body any) (T, error) {
+	var result T
+	err := call(method, path, body, &result)
+	return result, err
+}
+
+func get[T any](call Client, path string) (T, error) { return ask[T](call, "GET", path, nil) }
+
+// ChannelPath is the path of a channel's status, under which its other routes lie.
+func ChannelPath(id string) string { return "api/channels/" + url.PathEscape(id) }
+
+// LogPath is the path at which the instance takes a channel's page hits.
+func LogPath(id string) string { return "log/" + url.PathEscape(id) }
+
+// About says whether there is a worker and who the caller is and, given a channel's address,
+// whether they may subscribe the instance to it.
+func (c Client) About(channel string) (api.Instance, error) {
+	if channel == "" {
+		return get[api.Instance](c, "instance.json")
+	}
+	return get[api.Instance](c, "instance.json?url="+url.QueryEscape(channel))
+}
+
+// SignOut removes the owner's cookie.
+func (c Client) SignOut() error { return c("DELETE", "api/session", nil, nil) }
+
+// Channels lists those that the caller may read.
+func (c Client) Channels() (api.List, error) { return get[api.List](c, "api/channels") }
+
+// Status is that of one channel.
+func (c Client) Status(id string) (api.Status, error) { return get[api.Status](c, ChannelPath(id)) }
+
+// Carrying lists the channels with that address: a public one, a private one, both or none.
+func (c Client) Carrying(channel string) (api.List, error) {
+	return get[api.List](c, "api/channels?url="+url.QueryEscape(channel))
+}
+
+// Model is the channel that a copy was made from.
+type Model struct {
+	api.Model
+	// Snapshot is set by the Client, from the answer's header.
+	Snapshot string `json:"-"`
+}
+
+// Model is that of the channel's newest copy.
+func (c Client) Model(id string) (Model, error) {
+	model, err := get[Model](c, ChannelPath(id)+"/channel")
+	if err == nil && model.Channel == nil {
+		err = errors.New("the instance's answer holds no channel")
+	}
+	return model, err
+}
+
+// Digest is the channel's newest headlines.
+func (c Client) Digest(id string, limit int) (digest.Digest, error) {
+	return get[digest.Digest](c, "api/digest?"+url.Values{"channel": {id}, "limit": {strconv.Itoa(limit)}}.Encode())
+}
+
+// Hits is the channel's views by item and day.
+func (c Client) Hits(id string) ([]hitlog.Count, error) {
+	answer, err := get[struct{ Hits []hitlog.Count }](c, ChannelPath(id)+"/hits")
+	return answer.Hits, err
+}
+
+// ClearHits sets the channel's counts back to none.
+func (c Client) ClearHits(id string) error { return c("DELETE", ChannelPath(id)+"/hits", nil, nil) }
+
+// Mail is how the owner is told of a channel's updates.
+type Mail struct {
+	Mode, To, LastError string
+	Configured          bool
+	LastSent            time.Time
+}
+
+// Mail is the channel's mail setting.
+func (c Client) Mail(id string) (Mail, error) { return get[Mail](c, ChannelPath(id)+"/mail") }
+
+// SetMail chooses what an update mails.
+func (c Client) SetMail(id, mode string) error {
+	return c("PUT", ChannelPath(id)+"/mail", map[string]string{"mode": mode}, nil)
+}
+
+// Preview has the instance fetch a channel, and gives it as CDF with the address that it was found at.
+func (c Client) Preview(request api.Subscribe) (text, address string, err error) {
+	preview, err := ask[struct{ URL, Text string }](c, "POST", "api/preview", request)
+	return preview.Text, preview.URL, err
+}
+
+// Subscribe has the instance carry a channel.
+func (c Client) Subscribe(request api.Subscribe) (api.Status, error) {
+	return ask[api.Status](c, "POST", "api/channels", request)
+}
+
+// Adjust changes the named settings of a channel. A nil value removes an override.
+func (c Client) Adjust(id string, settings map[string]any) error {
+	return c("PATCH", ChannelPath(id), settings, nil)
+}
+
+// Refresh starts an update; a forced one fetches everything again.
+func (c Client) Refresh(id string, force bool) error {
+	return c("POST", ChannelPath(id)+"/refresh?force="+strconv.FormatBool(force), nil, nil)
+}
+
+// Remove makes the instance drop a channel and its copy.
+func (c Client) Remove(id string) error { return c("DELETE", ChannelPath(id), nil, nil) }

@@ -1,0 +1,103 @@
+package readerpage
+
+import (
+	"slices"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/button"
+	"github.com/channelbar/channelbar/cdfcore/digest"
+	"github.com/channelbar/channelbar/wasm/internal/ui"
+	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
+)
+
+const (
+	headlinesAtOnce = 30
+	sampleChannel   = "samples/harbour/harbour.cdf"
+)
+
+// allHeadlines gathers them when they are first shown, and again only those of a channel with a new edition.
+func (p *page) allHeadlines() *digest.Digest {
+	if p.headlines == nil {
+		digests := make([]digest.Digest, len(p.channels))
+		for i, c := range p.channels {
+			if c.headlines == nil {
+				c.headlines = new(c.edition.Digest(c.URL))
+			}
+			digests[i] = *c.headlines
+		}
+		p.headlines = new(digest.Merge(digests...))
+	}
+	return p.headlines
+}
+
+func (p *page) startPage() *ui.Node {
+	if len(p.channels) == 0 {
+		return welcome()
+	}
+	updating := slices.ContainsFunc(p.channels, (*channel).busy)
+	search := ui.El("input").Attr("type", "search").Attr("data-action", "search").Attr("value", p.query).
+		Attr("aria-label", "Search headlines").Attr("placeholder", "Search headlines")
+	cards := ui.El("ul subscriptions")
+	for _, c := range p.channels {
+		cards.Add(p.subscriptionCard(c))
+	}
+	return ui.El("div sheet", ui.El("div start",
+		ui.El("header row", ui.Say("h1 spacer", "Headlines"), search,
+			ui.Button("button", "Update all", "update-all", "").Class("busy", updating)),
+		p.headlineList(),
+		ui.El("section stack", ui.Say("h2", "Your channels"), cards)))
+}
+
+func (p *page) headlineList() *ui.Node {
+	found, now := p.allHeadlines().Search(p.query).Items, time.Now()
+	list := ui.El("ol headlines")
+	for _, item := range found[:min(len(found), p.shownHeadlines)] {
+		source := item.ChannelTitle
+		if item.Section != "" {
+			source += " / " + item.Section
+		}
+		if !item.Date.IsZero() {
+			source += " · " + parts.When(item.Date, now)
+		}
+		link := ui.Say("a", item.Title).Attr("href", route{channel: item.Channel, page: item.URL}.fragment())
+		list.Add(ui.El("li", link, ui.If(p.channel(item.Channel).Unread[item.URL], ui.Say("span badge error", "New")),
+			ui.If(item.Summary != "", ui.Say("p headline-summary", item.Summary)), ui.Say("p muted small", source)))
+	}
+	outcome := ""
+	switch {
+	case len(found) == 0 && p.query == "":
+		outcome = "Your channels list no items."
+	case len(found) == 0:
+		outcome = "No headline has all those words."
+	case p.query != "":
+		outcome = parts.Count(len(found), "headline") + " found"
+	}
+	return ui.El("section card headline-card", ui.Say("p muted outcome", outcome).Attr("role", "status"), list,
+		ui.If(len(found) > p.shownHeadlines, ui.Button("button quiet", "Show more", "more", ""))).Attr("aria-label", "Headlines")
+}
+
+func (p *page) subscriptionCard(c *channel) *ui.Node {
+	name := ui.Say("a", c.title()).Attr("href", route{view: viewDetails, channel: c.URL}.fragment())
+	return ui.El("li card stack",
+		ui.El("div channel-heading", p.logo(c), ui.El("div", name, ui.Say("p muted small", c.standing())), unreadCount(len(c.Unread))),
+		c.activity())
+}
+
+func (p *page) logo(c *channel) *ui.Node {
+	return parts.Logo(p.picture(c, c.edition.Channel.Logo(cdfcore.LogoImage)).Src, c.title())
+}
+
+func welcome() *ui.Node {
+	return ui.El("div sheet", ui.El("div welcome",
+		ui.El("img").Attr("src", "images/mark.svg").Attr("alt", "").Attr("width", "64").Attr("height", "64"),
+		ui.Say("h1", "Your channel bar is empty"),
+		ui.Say("p muted", "Subscribe to a channel, a feed or a site. It gleams when something is new, and you can keep it to read with no connection."),
+		ui.El("form row",
+			ui.El("input spacer").Attr("name", "url").Attr("inputmode", "url").Flag("required", true).
+				Attr("aria-label", "Address of a channel, feed or site").Attr("placeholder", "https://example.org/channel.cdf"),
+			ui.Say("button button primary", "Add").Attr("type", "submit"),
+		).Attr("action", "subscribe.html"),
+		ui.El("p muted", ui.Text("Or browse "), ui.Say("a", "the guide").Attr("href", "guide.html"), ui.Text(", or try "),
+			ui.Say("a", "the sample channel").Attr("href", button.SubscribePage(ui.PageURL(sampleChannel))), ui.Text("."))))
+}

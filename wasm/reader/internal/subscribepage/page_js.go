@@ -1,0 +1,141 @@
+// Package subscribepage is the page that a subscribe button opens.
+package subscribepage
+
+import (
+	"cmp"
+	"net/url"
+	"strconv"
+	"strings"
+	"syscall/js"
+
+	"github.com/channelbar/channelbar/wasm/internal/bar"
+	"github.com/channelbar/channelbar/wasm/internal/ui"
+	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
+	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
+	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/update"
+)
+
+type page struct {
+	reader   *update.Reader
+	view     *ui.View
+	pictures bar.Loader
+
+	address string
+	found   update.Found
+	choice  update.Choice
+	// existing is set when the visitor has the channel already, and is changing how.
+	existing bool
+	busy     bool
+	problem  error
+}
+
+// Start shows the channel that the page's ?url= names. Without one, the page's own form asks for it.
+func Start(reader *update.Reader) {
+	query, _ := url.ParseQuery(strings.TrimPrefix(js.Global().Get("location").Get("search").String(), "?"))
+	p := &page{reader: reader, view: ui.NewView("app"), address: parts.Typed(query.Get("url"))}
+	if p.address == "" {
+		return
+	}
+	p.pictures.OnChange = p.draw
+	ui.OnAction(ui.ByID("app"), p.act)
+	p.find(update.Credentials{})
+}
+
+func (p *page) find(credentials update.Credentials) {
+	p.found = p.reader.Find(p.address, credentials)
+	p.choice.Mode = shelf.Notify
+	if !p.offers(shelf.Notify) {
+		p.choice.Mode = shelf.List
+	}
+	if subscription, err := p.reader.Shelf.Subscription(p.found.URL); err == nil {
+		p.existing = true
+		p.choice = update.Choice{Mode: subscription.Mode, IntervalMinutes: subscription.IntervalMinutes}
+		p.choice.Log = p.found.Channel != nil && update.Logs(subscription, p.found.Channel)
+	}
+	if p.found.Channel != nil {
+		js.Global().Get("document").Set("title", "Subscribe to "+p.title()+" – Channelbar")
+	}
+	p.linkToFile()
+	p.draw()
+}
+
+// linkToFile points the link for old browsers at what was found.
+func (p *page) linkToFile() {
+	ui.Show("direct", p.found.URL != "")
+	ui.ByID("channel-file").SetAttribute("href", p.found.URL)
+}
+
+func (p *page) act(action, value string) {
+	switch action {
+	case "mode":
+		p.choice.Mode = shelf.Mode(value)
+	case "interval":
+		p.choice.IntervalMinutes, _ = strconv.Atoi(value)
+	case "log":
+		p.choice.Log = value == "true"
+	case "public":
+		p.choice.Public = value == "true"
+	case "login":
+		p.find(p.credentials())
+	case "subscribe":
+		p.subscribe()
+	}
+	p.draw()
+}
+
+func (p *page) credentials() update.Credentials {
+	if !p.asksForLogin() {
+		return p.found.Credentials
+	}
+	return update.Credentials{Username: ui.Value("username"), Password: ui.Value("password")}
+}
+
+func (p *page) subscribe() {
+	if p.busy {
+		return
+	}
+	found := p.found
+	found.Credentials = p.credentials()
+	p.busy, p.problem = true, nil
+	p.draw()
+	address, err := p.reader.Subscribe(found, p.choice)
+	p.busy, p.problem = false, err
+	if err == nil {
+		browser.TellOtherTabs()
+		js.Global().Get("location").Call("assign", parts.ReaderPage(address))
+	}
+}
+
+func (p *page) title() string {
+	if p.found.Channel != nil && p.found.Channel.Title != "" {
+		return p.found.Channel.Title
+	}
+	return parts.Host(p.found.URL)
+}
+
+// asksForLogin is true only for the owner, since an instance takes credentials from nobody else.
+func (p *page) asksForLogin() bool {
+	hasThem := p.found.Carried != nil && !p.found.Carried.Public && !p.found.Carried.NeedsLogin
+	return p.found.About.Owner && p.found.WantsLogin() && !hasThem
+}
+
+func (p *page) offers(mode shelf.Mode) bool { return p.obstacle(mode) == "" }
+
+// obstacle says why a mode cannot be had, or is empty.
+func (p *page) obstacle(mode shelf.Mode) string {
+	switch {
+	case mode == shelf.List:
+		return ""
+	case p.found.Channel == nil && p.found.Carried == nil:
+		return "this needs a channel that can be read"
+	case mode == shelf.Notify:
+		return ""
+	case !p.found.CanCopy():
+		return cmp.Or(p.found.About.Reason, "this site is only static files, with no worker to make a copy")
+	}
+	if err := browser.CanKeepOffline(); err != nil {
+		return err.Error()
+	}
+	return ""
+}

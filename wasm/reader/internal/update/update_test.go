@@ -1,0 +1,150 @@
+package update_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
+	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/update"
+)
+
+var keepOffline = update.Choice{Mode: shelf.Offline, Public: true}
+
+func TestTheListingChangesOnlyWhenTheCopyHas(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.subscribe(keepOffline), f.update())
+	f.content = "second"
+	f.device.Fault = func(string) error { return offline.ErrFull }
+	f.check("full", true, errors.Is(f.update(), offline.ErrFull))
+	failed := f.subscription()
+	f.check("after the failure", []any{"first", "first", 0, offline.ErrFull.Error()}, []any{failed.Snapshot, failed.Copy.Snapshot, len(failed.Unread), failed.Problem})
+
+	f.device.Fault = nil
+	f.must(f.update())
+	synced := f.subscription()
+	f.check("after the sync", []any{"second", "second", true, ""}, []any{synced.Snapshot, synced.Copy.Snapshot, synced.Unread[tides], synced.Problem})
+}
+
+func TestASyncStartsAgainWhenTheInstanceMovesOn(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.subscribe(keepOffline))
+	f.device.Fault = func(string) error {
+		f.content = "second"
+		return nil
+	}
+	f.must(f.update())
+	f.check("snapshot", "second", f.subscription().Copy.Snapshot)
+}
+
+func TestACopyThatTheBrowserClearedIsFetchedAgain(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.subscribe(keepOffline), f.update(), f.device.Drop("id"), f.update())
+	f.check("snapshot", "first", f.device.Caches["id"].Values["index"].Snapshot)
+}
+
+func TestTheCopyOutlivesTheChannelOnTheInstance(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.subscribe(keepOffline), f.update())
+	f.carried = nil
+	f.check("error", "the instance no longer carries this channel", fmt.Sprint(f.update()))
+	f.check("copies", 1, len(f.device.Caches))
+}
+
+func TestLeavingOfflineModeFreesTheDevice(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.subscribe(keepOffline), f.update(), f.subscribe(update.Choice{Mode: shelf.Notify}), f.update())
+	f.check("copies", []any{0, shelf.Copy{}}, []any{len(f.device.Caches), f.subscription().Copy})
+}
+
+func TestAnInstanceIsAskedOnlyForWhatItMayAndNeedCarry(t *testing.T) {
+	for _, test := range []struct {
+		mode                   shelf.Mode
+		refuses, full, blocked bool
+		want                   string
+	}{
+		{mode: shelf.List, want: "browser"},
+		{mode: shelf.Notify, want: "instance"},
+		{mode: shelf.Notify, refuses: true, want: "browser"},
+		{mode: shelf.Notify, full: true, want: "browser"},
+		{mode: shelf.Notify, blocked: true, want: "browser"},
+		{mode: shelf.Offline, refuses: true, want: "not that host"},
+		{mode: shelf.Offline, full: true, want: "The instance is full."},
+	} {
+		f := newFixture(t)
+		f.refuses, f.full, f.blocked = test.refuses, test.full, test.blocked
+		got := "browser"
+		if err := f.subscribe(update.Choice{Mode: test.mode}); err != nil {
+			got = err.Error()
+		} else if f.subscription().ID != "" {
+			got = "instance"
+		}
+		f.check(fmt.Sprint(test), test.want, got)
+	}
+}
+
+func TestCredentialsInAnAddressMakeItPrivateAndAreNotKept(t *testing.T) {
+	f := newFixture(t)
+	_, err := f.Subscribe(f.Find("http://me:s%40cret@a.test/c.cdf", update.Credentials{}), keepOffline)
+	f.must(err, f.update())
+	f.check("request", api.Subscribe{URL: address, Username: "me", Password: "s@cret"}, *f.carried)
+	f.check("private", true, f.subscription().Private)
+	f.check("kept", false, strings.Contains(fmt.Sprintf("%s", f.storage), "cret"))
+}
+
+func TestSigningOutRemovesPrivateChannelsEvenOffline(t *testing.T) {
+	for public, left := range map[bool]bool{true: true, false: false} {
+		f := newFixture(t)
+		f.must(f.subscribe(update.Choice{Mode: shelf.Offline, Public: public}), f.update())
+		f.check("says that the cookie stays", true, f.SignOut() != nil)
+		f.check("left", []bool{left, left}, []bool{len(f.storage) > 0, len(f.device.Caches) > 0})
+	}
+}
+
+func TestSigningOutDuringASyncLeavesNothing(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.subscribe(update.Choice{Mode: shelf.Offline}))
+	f.device.Fault = func(string) error { return f.Shelf.Remove(address) }
+	f.must(f.update())
+	f.check("left", 0, len(f.storage)+len(f.device.Caches))
+}
+
+func TestRestoringKeepsWhatItCanAndOverwritesNothing(t *testing.T) {
+	f := newFixture(t)
+	f.refuses = true
+	added, err := f.Restore(address, "offline", 1)
+	again, errAgain := f.Restore(address, "list", 0)
+	f.must(err, errAgain)
+	f.check("restored", []any{true, false, shelf.Notify, 15}, []any{added, again, f.subscription().Mode, f.subscription().IntervalMinutes})
+}
+
+func TestHowLongAnOpenReaderWaits(t *testing.T) {
+	f := newFixture(t)
+	notify, planned := shelf.Subscription{Mode: shelf.Notify, Added: f.now}, api.Status{NextUpdate: new(f.now.Add(time.Hour))}
+	for want, test := range map[time.Duration]struct {
+		subscription shelf.Subscription
+		status       api.Status
+	}{
+		0:                {shelf.Subscription{Mode: shelf.List}, planned},
+		time.Second:      {notify, api.Status{State: api.Crawling}},
+		update.Retry:     {notify, api.Status{State: api.Crawling, Waiting: "for tomorrow's quota"}},
+		30 * time.Minute: {shelf.Subscription{Mode: shelf.Notify, IntervalMinutes: 30}, planned},
+		61 * time.Minute: {notify, planned},
+		15 * time.Hour:   {notify, api.Status{}},
+	} {
+		wait, waits := update.Wait(test.subscription, f.document().Channel, test.status, f.now, 0)
+		f.check("wait", []any{want, want > 0}, []any{wait, waits})
+	}
+}
+
+func TestAVisitorsLoginIsIgnoredSoTheSubscriptionIsNotTakenForTheOwners(t *testing.T) {
+	f := newFixture(t)
+	f.refuses, f.visitor = true, true
+	_, err := f.Subscribe(f.Find("http://me:secret@a.test/c.cdf", update.Credentials{}), update.Choice{Mode: shelf.Notify})
+	f.must(err, f.ForgetPrivate())
+	f.check("address", address, f.subscription().URL)
+}
