@@ -22,9 +22,21 @@ type Instance struct {
 
 // Overrides are the subscriber's choices. A zero or nil one leaves the matter to the channel.
 type Overrides struct {
+	// IntervalMinutes replaces every schedule.
 	IntervalMinutes float64 `json:"intervalMinutes,omitempty"`
-	Level           *int    `json:"level,omitempty"`
-	MaxBytes        int     `json:"maxBytes,omitempty"`
+	// Level replaces every LEVEL.
+	Level *int `json:"level,omitempty"`
+	// MaxBytes lowers the size limit.
+	MaxBytes int `json:"maxBytes,omitempty"`
+	// As says what a page's address stands for: "site", "feed" or "links".
+	As string `json:"as,omitempty"`
+	// Include and Exclude are globs that widen and narrow what is copied.
+	Include []string `json:"include,omitempty"`
+	Exclude []string `json:"exclude,omitempty"`
+	// Render says which pages are drawn by a browser first: "auto", "always" or "never".
+	Render string `json:"render,omitempty"`
+	// Enclosures also stores the sound and video files of a feed's posts.
+	Enclosures bool `json:"enclosures,omitempty"`
 }
 
 // Subscribe is the body of POST /api/channels. POST /api/preview reads its URL and credentials.
@@ -67,6 +79,9 @@ type Status struct {
 	Waiting     string     `json:"waiting,omitempty"`
 	NeedsLogin  bool       `json:"needsLogin,omitempty"`
 	MovedTo     string     `json:"movedTo,omitempty"`
+	Held        *Held      `json:"held,omitempty"`
+	// Notices are sentences on what the last update removed, doubted or left out.
+	Notices []string `json:"notices,omitempty"`
 
 	Schedule  string    `json:"schedule"`
 	TimeZone  string    `json:"timeZone"`
@@ -77,6 +92,18 @@ type Status struct {
 	Entries      int       `json:"entries"`
 	Bytes        int       `json:"bytes"`
 	StorageBytes int       `json:"storageBytes"`
+}
+
+// Held describes an update that was not published, because too much of the copy would have gone.
+type Held struct {
+	// Reason is a sentence that says what would have gone, and why.
+	Reason string `json:"reason"`
+	// Lost counts the pages that would have gone, of the Pages that the copy has.
+	Lost  int       `json:"lost"`
+	Pages int       `json:"pages"`
+	Since time.Time `json:"since"`
+	// AcceptAt is when it is published unasked if nothing changes. It is zero when only the owner can accept it.
+	AcceptAt time.Time `json:"acceptAt,omitzero"`
 }
 
 // Logo is one of the channel's logos, and the path of its stored copy.

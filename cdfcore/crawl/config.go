@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl/address"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
@@ -49,14 +50,7 @@ type Subscription struct {
 }
 
 // Overrides replace what the channel file says, within the Limits.
-type Overrides struct {
-	// IntervalMinutes, unless zero, replaces every schedule.
-	IntervalMinutes float64 `json:"intervalMinutes,omitempty"`
-	// Level, unless nil, replaces every LEVEL.
-	Level *int `json:"level,omitempty"`
-	// MaxBytes, unless zero, lowers Limits.MaxBytes.
-	MaxBytes int `json:"maxBytes,omitempty"`
-}
+type Overrides = api.Overrides
 
 // Limits bound a crawl. Whatever passes one is refused or skipped by name.
 type Limits struct {

@@ -76,7 +76,7 @@ func Check(s Subscription, limits Limits, policy address.Policy) error {
 	if err := s.checkCredentials(); err != nil {
 		return err
 	}
-	return s.check(limits)
+	return checkOverrides(s.Overrides, limits)
 }
 
 func (s Subscription) checkCredentials() error {
@@ -94,7 +94,7 @@ func (s Subscription) checkCredentials() error {
 	return nil
 }
 
-func (o Overrides) check(limits Limits) error {
+func checkOverrides(o Overrides, limits Limits) error {
 	least := limits.MinInterval.Minutes()
 	switch inRange := o.IntervalMinutes >= least && o.IntervalMinutes <= maxIntervalMinutes; {
 	case o.IntervalMinutes != 0 && !inRange:

@@ -69,7 +69,7 @@ func (s *Subscription) Status() api.Status {
 		LastError: shortened(cmp.Or(s.notes.Fault, own.LastError)),
 		Waiting:   own.Waiting, NeedsLogin: own.NeedsLogin, MovedTo: shortened(own.MovedTo),
 		Schedule: s.notes.Schedule, TimeZone: cmp.Or(s.record.TimeZone, "UTC"),
-		Overrides: api.Overrides(s.record.Subscription.Overrides),
+		Overrides: s.record.Subscription.Overrides,
 		Snapshot:  own.Snapshot, Entries: own.Entries, Bytes: own.Bytes, StorageBytes: own.StoredBytes,
 	}
 	if pause := s.pause(); pause != nil {
