@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 
 	"github.com/channelbar/channelbar/cdfcore/importer"
 )
@@ -22,8 +21,6 @@ func (c *importCommand) Run(ctx context.Context, out *bufio.Writer) error {
 	if err := refuseOverwrite(c.Source, c.Out); err != nil {
 		return err
 	}
-	// Nearly all that an import builds is live until it ends, so collecting often gains nothing.
-	debug.SetGCPercent(400)
 	result, err := c.read(ctx)
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"runtime/debug"
 	"syscall/js"
 	"time"
 
@@ -14,8 +13,6 @@ import (
 )
 
 func main() {
-	// Nearly all that a conversion builds is live until it ends, so collecting often gains nothing.
-	debug.SetGCPercent(400)
 	js.Global().Set(converter.Global, js.FuncOf(func(_ js.Value, args []js.Value) any {
 		reply, _ := json.Marshal(answer(args[0].String(), args[1:]))
 		return string(reply)

@@ -46,6 +46,14 @@ type File struct {
 // Reading is what a Reader made of its files.
 type Reading struct {
 	Channel *cdfcore.Channel
+	// As is what a page's address was taken for. It is empty for a channel file or a sitemap.
+	As Meaning
+	// Site is set when As is AsSite. Channel then has only the cover page and its logos.
+	Site *Site
+	// Items hold what the source says of nodes beyond the model. Read them through Item.
+	Items map[*cdfcore.Node]Item
+	// Notes are sentences for the subscriber on what was followed or passed over.
+	Notes []string
 	// StandIns are keyed by a node's URL.
 	StandIns map[string]StandIn
 	// Memory is whatever else the reader wants to know at the next update.
