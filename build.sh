@@ -5,6 +5,8 @@ shopt -s nullglob
 cd "$(dirname "$0")"
 
 readonly LINTER=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+readonly TEST_RUNNER=gotest.tools/gotestsum@v1.13.0
+readonly RELEASE_TARGETS="linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64"
 export PATH="$PWD/node_modules/.bin:$PWD/dist/tools:$PATH"
 export GOFLAGS="${GOFLAGS:-$(go env GOFLAGS 2>/dev/null || true)} -trimpath"
 # Without these, wrangler calls Cloudflare even when it runs locally.
@@ -16,12 +18,13 @@ usage() {
 Usage: ./build.sh [COMMAND]
 
   (none)             build everything into dist/
-  cli, site, worker  build one part
+  cli, site, worker  build one part; cli embeds the site as it was last built
   dev                build, then run the site and the worker at 127.0.0.1:$PORT (8787)
-  test               run all tests: Go natively and under js/wasm, then workerd and Chromium
-  e2e FILE...        run some end-to-end tests against what is already built
+  test               run all tests: Go natively and under js/wasm, then end to end on workerd and on serve
+  e2e FILE...        run some end-to-end tests against what is already built; CHANNELBAR_HOST=serve for serve
   lint               run golangci-lint, Biome and tsc
   bench [NAME...]    measure Channelbar beside its peers
+  release [OS/ARCH]  write archives and their checksums to dist/release/
   deploy             deploy to your Cloudflare account
 TEXT
 }
@@ -71,9 +74,30 @@ compile_wasm() { in_wasm go build -ldflags='-s -w' -o "$@"; }
 bundle() { esbuild --bundle --minify --format=iife --target=es2022 --log-level=warning "$@"; }
 copy_go_runtime() { install -m 644 "$(go env GOROOT)/lib/wasm/wasm_exec.js" "$1"; }
 
+# The archive is packed again only when the site has changed, so that Go can skip linking.
+pack_site() {
+  [ internal/site/pages.zip -nt dist/site/sw.js ] || go run ./cmd/zipdir dist/site internal/site/pages.zip
+}
+
 build_cli() {
-  say "Building dist/channelbar"
-  go build -o dist/channelbar ./cmd/channelbar
+  if [ -f dist/site/sw.js ]; then
+    say "Building dist/channelbar"
+    pack_site
+    go build -tags=pages -o dist/channelbar ./cmd/channelbar
+  else
+    say "Building dist/channelbar without its web pages, which ./build.sh site builds"
+    go build -o dist/channelbar ./cmd/channelbar
+  fi
+}
+
+# Puts static/header.html where a page asks for it, with the page's own link marked.
+insert_header() {
+  local name
+  name=$(basename "$1")
+  sed "s|<a href=\"$name\"|& aria-current=\"page\"|" static/header.html >dist/header.html
+  sed -e '/<!-- header.html -->/{r dist/header.html' -e 'd;}' "$1" >dist/page.html
+  mv dist/page.html "$1"
+  rm dist/header.html
 }
 
 build_site() {
@@ -84,7 +108,7 @@ build_site() {
   find dist/site -mindepth 1 -maxdepth 1 ! -name '*.wasm' -exec rm -r {} +
   local path package digest
   for path in static/*; do
-    [ "$path" = static/scripts ] || cp -R "$path" dist/site/
+    [[ $path =~ ^static/(scripts|header.html)$ ]] || cp -R "$path" dist/site/
   done
   # To keep the first load small, the previewer has no character tables, and no inlining off its hot path.
   compile_wasm dist/site/previewer.wasm -tags=utf8only \
@@ -96,6 +120,7 @@ build_site() {
   go run ./cmd/zones "$(go env GOROOT)/lib/time/zoneinfo.zip" dist/site/zones
   copy_go_runtime dist/site/
   go run ./cmd/rulebook html >dist/site/rules.html
+  for path in dist/site/*.html; do insert_header "$path"; done
   bundle static/scripts/*.ts --outdir=dist/site
   # Browsers update the offline app only when sw.js changes, so it carries a digest of the site.
   digest=$(find dist/site -type f -print0 | sort -z | xargs -0 cat | cksum | cut -d' ' -f1)
@@ -109,21 +134,79 @@ build_worker() {
   copy_go_runtime dist/worker/
 }
 
-build() { build_cli; build_site; build_worker; }
+build() { build_site; build_cli; build_worker; }
+
+release() {
+  build_site
+  pack_site
+  rm -rf dist/release
+  mkdir -p dist/release
+  cp internal/site/pages.zip dist/release/channelbar-pages.zip
+  local target name folder
+  for target in ${*:-$RELEASE_TARGETS}; do
+    name=channelbar-${target/\//-}
+    say "Building dist/release/$name"
+    folder=dist/release/$name/$name
+    mkdir -p "$folder"
+    CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go build -tags=pages -ldflags='-s -w' -o "$folder/" ./cmd/channelbar
+    cp -R LICENSE ./*.md "$folder"
+    mkdir "$folder/docs"
+    cp docs/*.md docs/*.png "$folder/docs"
+    [[ $target != linux/* ]] || cp packaging/channelbar.service "$folder"
+    case $target in
+      windows/*) go run ./cmd/zipdir "dist/release/$name" "dist/release/$name.zip" ;;
+      *) tar -czf "dist/release/$name.tar.gz" -C "dist/release/$name" "$name" ;;
+    esac
+    rm -r "dist/release/$name"
+  done
+  (cd dist/release && $(command -v sha256sum || echo shasum -a 256) channelbar-* >SHA256SUMS)
+  ls dist/release
+}
+
+# Runs Go's tests, and notes those that were skipped, with their reasons.
+go_test() {
+  gotestsum --format pkgname --format-hide-empty-pkg -- "$@" | tee dist/go-test.log
+  sed -n '/^=== SKIP/,/^$/{/./p;}' dist/go-test.log >>dist/skipped.txt
+}
 
 test_go() {
+  if ! gotestsum --version 2>/dev/null | grep -qF "${TEST_RUNNER##*@}"; then
+    say "Installing gotestsum"
+    GOBIN="$PWD/dist/tools" go install "$TEST_RUNNER"
+  fi
   say "Testing Go"
-  go test ./...
+  go_test ./...
   say "Testing cdfcore under js/wasm"
   # The wasm runtime refuses to start with more than a few kilobytes of environment.
-  in_wasm go test -exec "env -i PATH=$(dirname "$(command -v node)"):/usr/bin:/bin \
+  in_wasm go_test -exec "env -i PATH=$(dirname "$(command -v node)"):/usr/bin:/bin \
     CHANNELBAR_CORPUS=${CHANNELBAR_CORPUS:-} $(go env GOROOT)/lib/wasm/go_js_wasm_exec" -short ./cdfcore/... ./internal/core/...
 }
 
 test_end_to_end() {
   need_chromium
-  say "Testing on workerd and in Chromium"
-  node --import tsx --test --test-concurrency=1 --test-reporter=spec "$@"
+  local host=${CHANNELBAR_HOST:-workerd}
+  if [ "$host" = serve ]; then
+    say "Building dist/channelbar-race"
+    pack_site
+    go build -race -tags=pages -o dist/channelbar-race ./cmd/channelbar
+  fi
+  say "Testing end to end on $host"
+  node --import tsx --test --test-concurrency=1 --test-reporter=spec --test-reporter-destination=stdout \
+    --test-reporter=tap --test-reporter-destination=dist/e2e.tap "$@"
+  sed -n "s/^ *ok [0-9]* - \(.*\) # SKIP *\(.*\)/=== SKIP on $host: \1: \2/p" dist/e2e.tap >>dist/skipped.txt
+}
+
+test_all() {
+  build
+  : >dist/skipped.txt
+  test_go
+  CHANNELBAR_HOST=workerd test_end_to_end e2e/*.test.ts
+  if [ -s dist/skipped.txt ]; then
+    say "Passed, but these tests were skipped:"
+    cat dist/skipped.txt
+  else
+    say "Passed, with no test skipped"
+  fi
 }
 
 lint() {
@@ -153,10 +236,11 @@ case $command in
   build) build ;;
   cli | site | worker) "build_$command" ;;
   dev) build; exec node --import tsx worker/scripts/dev.ts "$@" ;;
-  test) build; test_go; test_end_to_end e2e/*.test.ts ;;
+  test) test_all ;;
   e2e) need_packages; test_end_to_end "$@" ;;
   lint) need_packages; lint ;;
   bench) build; need_chromium; exec node --import tsx bench/run.ts "$@" ;;
-  deploy) build; exec node --import tsx worker/scripts/deploy.ts "$@" ;;
+  release) release "$@" ;;
+  deploy) build_site; build_worker; exec node --import tsx worker/scripts/deploy.ts "$@" ;;
   *) usage >&2; exit 2 ;;
 esac
