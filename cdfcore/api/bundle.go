@@ -14,6 +14,9 @@ const (
 	MaxBundleBytes = 2 << 20
 )
 
+// BundleType is a bundle's Content-Type. Cloudflare compresses text/plain, and not application/octet-stream.
+const BundleType = "text/plain; charset=x-user-defined"
+
 // BundleRequest is the body of POST /api/channels/{id}/bundle, which answers many copied files at once.
 type BundleRequest struct {
 	Snapshot string `json:"snapshot"`

@@ -6,6 +6,8 @@ type Subscription struct {
 	// URL is the channel file or feed, and SiteURL its home page.
 	URL     string `json:"url"`
 	SiteURL string `json:"siteUrl,omitempty"`
+	// Folder names the folders that hold it, outermost first.
+	Folder []string `json:"folder,omitempty"`
 	// Mode and IntervalMinutes are the subscriber's choices. Other programs ignore them.
 	Mode            string `json:"mode,omitempty"`
 	IntervalMinutes int    `json:"intervalMinutes,omitempty"`

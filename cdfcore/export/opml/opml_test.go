@@ -14,6 +14,9 @@ func TestAListComesBackWhole(t *testing.T) {
 	list := []api.Subscription{
 		{Title: `"Tides" & <times>`, URL: "https://a.test/a.cdf?x=1&y=2", SiteURL: "https://a.test/", Mode: "offline", IntervalMinutes: 90},
 		{Title: "Café", URL: "https://me:secret@b.test/feed"},
+		{Title: "Tides", URL: "https://c.test/", Folder: []string{"Sea", "North / South"}},
+		{Title: "Boats", URL: "https://d.test/", Folder: []string{"Sea"}},
+		{Title: "Stars", URL: "https://e.test/", Folder: []string{"Sky"}},
 	}
 	got, err := opml.ReadList(opml.WriteList("Mine", list))
 	list[1].URL = "https://b.test/feed"
@@ -27,7 +30,7 @@ func TestListsOfOtherPrograms(t *testing.T) {
 		"<outline title=\"Caf\xE9 & bar\" XMLURL=' feed://a.test/1?a=1&b=2 '/>" +
 		`<outline text="Script" xmlUrl="javascript:x()"/><outline text="Again" xmlUrl="http://a.test/1?a=1&amp;b=2"/></outline>` +
 		`<outline xmlUrl="feed:https://b.test/2" htmlUrl="javascript:x()"></outline></body></OPML>`))
-	want := []api.Subscription{{Title: "Café & bar", URL: "http://a.test/1?a=1&b=2"}, {URL: "https://b.test/2"}}
+	want := []api.Subscription{{Title: "Café & bar", URL: "http://a.test/1?a=1&b=2", Folder: []string{"Folder"}}, {URL: "https://b.test/2"}}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}

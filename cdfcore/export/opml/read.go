@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
+
+// maxFolderDepth bounds what each subscription repeats. Deeper folders join the last one.
+const maxFolderDepth = 8
 
 type outline struct {
 	Attrs    []xml.Attr `xml:",any,attr"`
@@ -29,7 +33,7 @@ func (o outline) attr(name string) string {
 	return ""
 }
 
-// ReadList reads the subscriptions of any feed reader's list, in order and without its folders or repeats.
+// ReadList reads the subscriptions of any feed reader's list, in order and without repeats.
 func ReadList(data []byte) ([]api.Subscription, error) {
 	if len(data) > cdfcore.MaxSize {
 		return nil, fmt.Errorf("%w: an OPML list may have at most %d MiB", cdfcore.ErrTooLarge, cdfcore.MaxSize>>20)
@@ -45,24 +49,28 @@ func ReadList(data []byte) ([]api.Subscription, error) {
 	if err := xmlread.Unmarshal(text, &root); err != nil {
 		return nil, fmt.Errorf("the OPML list %w", err)
 	}
-	subscriptions := root.collect(nil, map[string]bool{})
+	subscriptions := root.collect(nil, nil, map[string]bool{})
 	if len(subscriptions) == 0 {
 		return nil, errors.New("the OPML list has no subscriptions: no outline has an http or https xmlUrl")
 	}
 	return subscriptions, nil
 }
 
-func (o outline) collect(found []api.Subscription, seen map[string]bool) []api.Subscription {
-	if address := webURL(o.attr("xmlUrl")); address != "" && !seen[address] {
+func (o outline) collect(found []api.Subscription, folder []string, seen map[string]bool) []api.Subscription {
+	address, name := webURL(o.attr("xmlUrl")), cmp.Or(o.attr("text"), o.attr("title"))
+	switch {
+	case address == "" && name != "" && len(folder) < maxFolderDepth:
+		folder = append(slices.Clip(folder), name)
+	case address != "" && !seen[address]:
 		seen[address] = true
 		minutes, _ := strconv.Atoi(o.attr("intervalMinutes"))
 		found = append(found, api.Subscription{
-			Title: cmp.Or(o.attr("text"), o.attr("title")), URL: address, SiteURL: webURL(o.attr("htmlUrl")),
+			Title: name, URL: address, SiteURL: webURL(o.attr("htmlUrl")), Folder: folder,
 			Mode: o.attr("mode"), IntervalMinutes: max(minutes, 0),
 		})
 	}
 	for _, child := range o.Children {
-		found = child.collect(found, seen)
+		found = child.collect(found, folder, seen)
 	}
 	return found
 }

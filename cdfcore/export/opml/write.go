@@ -46,10 +46,28 @@ func attrsOf(s api.Subscription) []string {
 // WriteList writes a list of subscriptions. Names and passwords in URLs are left out.
 func WriteList(title string, subscriptions []api.Subscription) []byte {
 	w := start(title, len(subscriptions))
-	for _, subscription := range subscriptions {
-		w.Empty("outline", attrsOf(subscription)...)
-	}
+	writeFolder(w, subscriptions, 0)
 	return w.Finish()
+}
+
+// writeFolder puts each folder where its first subscription stands.
+func writeFolder(w *xmlwrite.Writer, subscriptions []api.Subscription, depth int) {
+	folders := map[string][]api.Subscription{}
+	for _, s := range subscriptions {
+		if len(s.Folder) > depth {
+			folders[s.Folder[depth]] = append(folders[s.Folder[depth]], s)
+		}
+	}
+	for _, s := range subscriptions {
+		if len(s.Folder) == depth {
+			w.Empty("outline", attrsOf(s)...)
+		} else if name := s.Folder[depth]; folders[name] != nil {
+			w.Open("outline", "text", name, "title", name)
+			writeFolder(w, folders[name], depth+1)
+			w.Close()
+			delete(folders, name)
+		}
+	}
 }
 
 // Write gives a channel as one subscription to feedURL, with the channel's listed tree inside it.
