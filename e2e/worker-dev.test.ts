@@ -1,4 +1,4 @@
-// The dev server and the deploy, as a new user meets them.
+// The dev server, as a new user meets it.
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -9,26 +9,35 @@ import { after, before, test } from "node:test";
 import { promisify } from "node:util";
 import { root } from "../worker/scripts/local.ts";
 import { assertAccessible, launchBrowser, newVisit } from "./support/browser.ts";
-import { expectJson, type Manifest, until } from "./support/worker.ts";
+import { expectJson, type Manifest, type Status, until } from "./support/worker.ts";
 
 const state = await mkdtemp(join(tmpdir(), "channelbar-"));
-const script = (name: string) => ["--import", "tsx", `worker/scripts/${name}.ts`];
+const script = ["--import", "tsx", "worker/scripts/dev.ts"];
 const env = { ...process.env, PORT: "0", CHANNELBAR_STATE: state, OWNER_TOKEN: "", PUBLIC_HOSTS: "a.test" };
-const dev = spawn(process.execPath, script("dev"), { cwd: root, env, stdio: ["ignore", "pipe", "inherit"] });
-const exited = once(dev, "exit");
+let stop = async () => {};
 let printed = "";
 let origin = "";
 
-before(async () => {
+type List = { channels: Status[] };
+
+async function start(): Promise<void> {
+  const dev = spawn(process.execPath, script, { cwd: root, env, stdio: ["ignore", "pipe", "inherit"] });
+  const exited = once(dev, "exit");
+  stop = async () => {
+    dev.kill();
+    await exited;
+  };
+  printed = "";
   dev.stdout.on("data", (chunk) => {
     printed += chunk;
   });
   await until("the dev server", () => printed.includes("Ctrl-C"));
   origin = printed.match(/http:\/\/127\.0\.0\.1:\d+/)?.[0] ?? "";
-});
+}
+
+before(start);
 after(async () => {
-  dev.kill();
-  await exited;
+  await stop();
   await rm(state, { recursive: true, maxRetries: 3 });
 });
 
@@ -80,18 +89,20 @@ test("a visitor who asks too often is told to wait", async () => {
 });
 
 test("a port that is taken is named", async () => {
-  const second = promisify(execFile)(process.execPath, script("dev"), {
+  const second = promisify(execFile)(process.execPath, script, {
     cwd: root,
     env: { ...env, PORT: new URL(origin).port, CHANNELBAR_STATE: join(state, "second") },
   });
   await assert.rejects(second, /is in use/);
 });
 
-test("wrangler accepts the deploy", async () => {
-  const flags = ["--dry-run", "--outdir", join(state, "deploy")];
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, [...script("deploy"), ...flags], {
-    cwd: root,
-  });
-  assert.match(stdout, /env\.SNAPSHOTS.*--dry-run: exiting now/s);
-  assert.doesNotMatch(stdout + stderr, /WARNING|ERROR/);
+test("a sample that was deleted stays deleted", async () => {
+  const headers = { Authorization: `Bearer ${printed.match(/#token=(\S+)/)?.[1]}` };
+  const list = async () => (await expectJson<List>(await fetch(`${origin}/api/channels`, { headers }))).channels;
+  const [sample] = await list();
+  assert.equal((await fetch(`${origin}/api/channels/${sample?.id}`, { method: "DELETE", headers })).status, 204);
+  await stop();
+  await start();
+  assert.deepEqual(await list(), []);
+  assert.doesNotMatch(printed, /curl/);
 });

@@ -1,4 +1,4 @@
-// Command channelbar checks, repairs, converts and crawls Active Channel files.
+// Command channelbar keeps offline copies of sites, feeds and channels, and checks and converts Active Channel files.
 package main
 
 import (
@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	_ "time/tzdata" // for --zone on systems without a zone database
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"github.com/channelbar/channelbar/cdfcore/lint"
 )
@@ -26,6 +28,9 @@ type commands struct {
 
 	crawlCommands
 	convertCommands
+
+	Completion completionCommand `cmd:"" help:"Print the line that makes a shell complete commands and flags."`
+	Version    kong.VersionFlag  `help:"Print the version."`
 }
 
 // exitStatus ends the program without a further message.
@@ -48,10 +53,12 @@ func run(args []string) int {
 
 	parser := kong.Must(&commands{},
 		kong.Name("channelbar"),
-		kong.Description("A toolkit for Active Channel (CDF) files."),
+		kong.Description("Keeps offline copies of sites, feeds and channels fresh. Checks and converts Active Channel (CDF) files."),
+		kong.Vars{"version": "channelbar " + version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
+	kongplete.Complete(parser)
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
@@ -70,6 +77,14 @@ func run(args []string) int {
 		return int(couldNotRun)
 	}
 	return 0
+}
+
+// version is the module's: Go takes it from the tag or the commit that the program was built at.
+func version() string {
+	if info, known := debug.ReadBuildInfo(); known && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
 }
 
 // complain prints an error, which may quote a file or a server, without letting it drive the terminal.

@@ -1,4 +1,4 @@
-// Runs the site and the worker on this machine, with the sample channel subscribed.
+// Runs the site and the worker on this machine, with the sample channel subscribed at the first start.
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -38,14 +38,26 @@ const { origin, workerd } = await runLocally({ port, state, settings }).catch((e
 workerd.on("exit", () => fail("workerd has stopped. Run ./build.sh dev again: crawls go on from where they were."));
 
 const sample = `${origin}/samples/harbour/harbour.cdf`;
-const answer = await fetch(`${origin}/api/channels?wait=30`, {
-  method: "POST",
-  headers: { Authorization: `Bearer ${token}` },
-  body: JSON.stringify({ url: sample, public: true }),
-});
-const { detail } = (await answer.json()) as { detail?: string };
-if (answer.status === 500) fail(detail ?? "The worker failed.");
-if (!answer.ok) console.error(`The sample channel could not be crawled. ${detail}`);
+const sampleMark = join(state, "sample-added");
+
+async function ask(path: string, body?: unknown): Promise<{ ok: boolean; detail?: string }> {
+  const sending = body ? { method: "POST", body: JSON.stringify(body) } : {};
+  const answer = await fetch(origin + path, { headers: { Authorization: `Bearer ${token}` }, ...sending });
+  const { detail } = (await answer.json()) as { detail?: string };
+  if (answer.status === 500 || answer.status === 401) fail(detail ?? "The worker failed.");
+  return { ok: answer.ok, detail };
+}
+
+// The sample is added once, so that it stays deleted.
+if (!existsSync(sampleMark)) {
+  const { ok, detail } = await ask("/api/channels?wait=30", { url: sample, public: true });
+  if (ok) writeFileSync(sampleMark, "");
+  else console.error(`The sample channel could not be crawled. ${detail}`);
+}
+const manifest = `/api/manifest?url=${sample}`;
+const sampleLines = (await ask(manifest)).ok
+  ? `Get the sample channel's manifest:\n  curl '${origin}${manifest}'\n\n`
+  : "";
 
 console.log(`
 Channelbar is running at ${origin}/ and keeps its data in ${state}
@@ -53,7 +65,4 @@ Channelbar is running at ${origin}/ and keeps its data in ${state}
 Sign in as the owner:
   ${signInLink(origin, token)}
 
-Get the sample channel's manifest:
-  curl '${origin}/api/manifest?url=${sample}'
-
-Press Ctrl-C to stop.`);
+${sampleLines}Press Ctrl-C to stop.`);
