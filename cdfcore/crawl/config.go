@@ -24,6 +24,10 @@ type Config struct {
 	Journal snapshot.Store
 	// Read turns the subscribed file into a channel. If nil, it is source.ReadCDF.
 	Read source.Reader
+	// Asker decides what a page's address means when the Subscription does not say.
+	Asker source.Asker
+	// Requests adjusts how the site is asked.
+	Requests Requests
 	// PagesOnly copies the listed pages and nothing that they or the channel refer to, for a host
 	// that wants only their text.
 	PagesOnly bool
@@ -47,6 +51,18 @@ type Subscription struct {
 	// Source is text to read in place of the file at URL.
 	Source string `json:"source,omitempty"`
 	Overrides
+}
+
+// Requests adjusts a crawl's requests. The zero value will do.
+type Requests struct {
+	// Wait is left between requests to a site, as a Crawl-delay is.
+	Wait time.Duration
+	// Connections, unless zero, is how many requests a site gets at once.
+	Connections int
+	// Cookies says that the host adds the subscriber's own cookies, with which a link may sign them out.
+	Cookies bool
+	// IgnoreRobots passes over the robots.txt and the robots META tags of the subscribed URL's host.
+	IgnoreRobots bool
 }
 
 // Overrides replace what the channel file says, within the Limits.

@@ -82,6 +82,14 @@ func (c *Crawler) Refresh(force bool) error {
 	return c.save()
 }
 
+// Accept asks for an update that believes every answer, and is published however much of the copy
+// goes. The snapshot before it is then kept until the owner deletes it.
+func (c *Crawler) Accept() error {
+	c.ask(false)
+	c.state.Asked.Accept = true
+	return c.save()
+}
+
 // Adjust replaces the configuration, but for its ID, Journal and Seed. A change to what is copied
 // or to the credentials starts an update; a running one ends on the old settings first.
 func (c *Crawler) Adjust(config Config) error {

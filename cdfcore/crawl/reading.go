@@ -64,6 +64,24 @@ func (o *origin) Previous() *cdfcore.Channel {
 	return channel
 }
 
+func (o *origin) Request() source.Request {
+	sub := o.u.Subscription
+	return source.Request{As: source.Meaning(sub.As), Asker: o.u.Asker, Cookies: o.u.Requests.Cookies, Enclosures: sub.Enclosures}
+}
+
+func (o *origin) Sitemaps(url string) ([]string, error) {
+	parsed, _ := weburl.Parse(url)
+	if !parsed.IsWeb() {
+		return nil, nil
+	}
+	s := o.u.siteOf(bare(parsed).String())
+	if s.rules == nil && !o.u.readRobots(s) {
+		o.pending = true
+		return nil, source.ErrPending
+	}
+	return s.rules.Sitemaps, nil
+}
+
 func (o *origin) Memory() []byte { return o.u.archive.memory }
 func (o *origin) Now() time.Time { return o.u.run.Started }
 

@@ -61,7 +61,8 @@ type history struct {
 
 // ask is a request for an update that has not started.
 type ask struct {
-	Force bool `json:"force,omitempty"`
+	Force  bool `json:"force,omitempty"`
+	Accept bool `json:"accept,omitempty"`
 }
 
 // run is the durable part of a running update. The rest is worked out again from its log.

@@ -32,12 +32,20 @@ type Status struct {
 	MovedTo string `json:"movedTo,omitempty"`
 	// NeedsLogin says that the subscriber should be asked for a name and password.
 	NeedsLogin bool `json:"needsLogin,omitempty"`
+	// Held is set while an update is not published because too much of the copy would go.
+	Held *api.Held `json:"held,omitempty"`
+	// Doubted counts the URLs whose last answer was not believed.
+	Doubted int `json:"doubted,omitempty"`
+	// Notices are sentences on what the last update removed, doubted or left out.
+	Notices []string `json:"notices,omitempty"`
 	// Snapshot, Entries and Bytes describe the copy being served; Snapshot is "" without one.
 	Snapshot string `json:"snapshot,omitempty"`
 	Entries  int    `json:"entries"`
 	Bytes    int    `json:"bytes"`
 	// StoredBytes is what the channel takes up in the store, superseded values included.
 	StoredBytes int `json:"storedBytes"`
+	// UnpublishedBytes is the part of that which the running update has written.
+	UnpublishedBytes int `json:"unpublishedBytes,omitempty"`
 }
 
 // Progress counts the running update, or else the last one.

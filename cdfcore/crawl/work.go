@@ -57,6 +57,8 @@ const (
 	Blocked
 	// Cancelled means that the host gave up for reasons of its own. The fetch is asked for again.
 	Cancelled
+	// Unreadable means that a browser may not show the answer to the host, for want of CORS headers.
+	Unreadable
 )
 
 // Result is what came of a Fetch.
@@ -88,6 +90,11 @@ type Result struct {
 type Wait struct {
 	Until time.Time
 	Why   string
+	// Full says that the store has no room. History gives way, and the call is made again if that frees any.
+	Full bool
+	// GiveUp says that another update needs the room that this one has taken. What it has written is
+	// deleted, and it starts afresh at Until.
+	GiveUp bool
 }
 
 func (w *Wait) Error() string { return w.Why }

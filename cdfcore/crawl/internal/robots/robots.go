@@ -24,6 +24,8 @@ const MaxDelay = time.Hour
 type Rules struct {
 	// Delay is the least time between requests.
 	Delay time.Duration
+	// Sitemaps are the addresses on the Sitemap lines, which belong to no group.
+	Sitemaps []string
 	// rules are in order of precedence.
 	rules []rule
 }
@@ -46,6 +48,7 @@ func Parse(text, agent string) Rules {
 	if g.named {
 		chosen = g.forAgent
 	}
+	chosen.Sitemaps = g.sitemaps
 	slices.SortStableFunc(chosen.rules, func(a, b rule) int { return b.precedence() - a.precedence() })
 	return chosen
 }
@@ -83,6 +86,9 @@ func (r Rules) String() string {
 		}
 		fmt.Fprintf(&text, "%s: %s\n", directive, rule.pattern)
 	}
+	for _, url := range r.Sitemaps {
+		fmt.Fprintf(&text, "Sitemap: %s\n", url)
+	}
 	return text.String()
 }
 
@@ -117,6 +123,7 @@ const (
 type groups struct {
 	agent            string
 	forAgent, forAll Rules
+	sitemaps         []string
 	// named says that some group names the agent; the other flags describe the current group.
 	named, toAgent, toAll, hasRules bool
 }
@@ -164,6 +171,7 @@ func (g *groups) each(change func(*Rules)) {
 	}
 }
 
-func (*groups) HandleRobotsStart()        {}
-func (*groups) HandleRobotsEnd()          {}
-func (*groups) HandleSitemap(int, string) {}
+func (g *groups) HandleSitemap(_ int, url string) { g.sitemaps = append(g.sitemaps, url) }
+
+func (*groups) HandleRobotsStart() {}
+func (*groups) HandleRobotsEnd()   {}
