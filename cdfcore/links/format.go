@@ -79,6 +79,7 @@ func formatOf(contentType string) format {
 // Charset is the charset parameter of a Content-Type. It is lenient, as it also reads what authors
 // typed into META tags.
 func Charset(contentType string) string {
+	contentType, _, _ = strings.Cut(contentType, nameParameter)
 	header := []byte(contentType)
 	for i := range header {
 		if wordAt(header, i, "charset") {

@@ -4,6 +4,7 @@
 package replay
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/links"
@@ -11,21 +12,35 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
-const escapedBar = "%7C"
-
-// Copy is a channel's copy as the worker serves it, named by the channel's id.
+// Copy is a channel's copy as it is served. Converting a channel's id gives the newest one, at the
+// top of its origin.
 type Copy string
 
+// At is the copy as it was in a snapshot, whose links stay in that time.
+func (c Copy) At(snapshotID string) Copy { return c + "@" + Copy(snapshotID) }
+
+// Under is the copy on an instance in a folder of its origin, such as "/tools/reader/".
+func (c Copy) Under(folder string) Copy { return Copy(folder) + c }
+
+// folder is the instance's own, with both slashes.
+func (c Copy) folder() string {
+	return cmp.Or(string(c[:strings.LastIndexByte(string(c), '/')+1]), "/")
+}
+
 // Root is the path that all of the copy is under.
-func (c Copy) Root() string { return "/copy/" + string(c) + "/" }
+func (c Copy) Root() string {
+	return c.folder() + "copy/" + strings.TrimPrefix(string(c), c.folder()) + "/"
+}
 
 // Path is where an http or https URL is served. It depends on the URL alone, so that a page can be
 // rewritten without looking anything up.
-func (c Copy) Path(url weburl.URL) string {
+func (c Copy) Path(url weburl.URL) string { return pathUnder(c.Root(), url) }
+
+func pathUnder(root string, url weburl.URL) string {
 	scheme, rest, _ := strings.Cut(url.WithoutUserinfo().String(), "://")
 	// Chromium escapes a bar in a path and other browsers do not; this way all ask alike.
-	rest = strings.Replace(rest, "|", escapedBar, strings.Count(url.Path(), "|"))
-	return "/copy/" + string(c) + "/" + scheme + "/" + rest
+	rest = strings.Replace(rest, "|", "%7C", strings.Count(url.Path(), "|"))
+	return root + scheme + "/" + rest
 }
 
 // EntryPath is Path in the form that crawl.Config.CopyPath takes.
@@ -39,37 +54,29 @@ func (c Copy) URL(requestURI string) (url weburl.URL, ok bool) {
 	rest, inCopy := strings.CutPrefix(requestURI, c.Root())
 	scheme, rest, _ := strings.Cut(rest, "/")
 	url, err := weburl.Parse(scheme + "://" + rest)
-	return stored(url), inCopy && err == nil && url.IsWeb()
+	return url.WithoutUserinfo().WithoutFragment(), inCopy && err == nil && url.IsWeb()
 }
 
-// Find looks up what URL gave, which may have been stored with its bars unescaped. The result is
-// nil when the crawl never met it.
-func Find(s *snapshot.Snapshot, store snapshot.Getter, url weburl.URL) (*snapshot.File, error) {
-	file, err := s.Find(store, url.String())
-	if bars := strings.Count(url.Path(), escapedBar); file == nil && err == nil && bars > 0 {
-		return s.Find(store, strings.Replace(url.String(), escapedBar, "|", bars))
-	}
-	return file, err
-}
-
-// stored is the form in which a snapshot knows a URL.
-func stored(url weburl.URL) weburl.URL { return url.WithoutUserinfo().WithoutFragment() }
-
-// Rewrite points the URLs of a stored page, picture or style sheet into the copy. The sandbox
-// ignores a META refresh but not the header, so the caller sends the result's Refresh as one.
+// Rewrite points the URLs of a stored page, picture or style sheet into the copy, and takes out what
+// could run. The caller sends the result's Refresh as a header.
 func (c Copy) Rewrite(file *snapshot.File, body []byte) links.Result {
-	doc := document(file, body)
-	target := func(link links.Link) string {
-		if !link.URL.IsWeb() {
-			return foreignTarget(link)
-		}
-		return c.Path(link.URL)
-	}
+	doc, target := document(file, body), c.target()
 	result := links.Rewrite(doc, links.Options{Map: target, Mode: links.Served})
 	if refresh := rewriteRefresh(doc.URL, file.Refresh, target); refresh != "" {
 		result.Refresh = refresh
 	}
 	return result
+}
+
+// target gives what each link becomes.
+func (c Copy) target() func(links.Link) string {
+	root := c.Root()
+	return func(link links.Link) string {
+		if !link.URL.IsWeb() {
+			return foreignTarget(link)
+		}
+		return pathUnder(root, link.URL)
+	}
 }
 
 // Location is where a stored redirect leads.

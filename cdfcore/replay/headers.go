@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"hash/crc32"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -13,12 +14,12 @@ import (
 
 // Revision rises whenever the same stored file would be shown differently, so that browsers and
 // folders drop what they made of it before.
-const Revision = 1
+const Revision = 2
 
 const binaryType = "application/octet-stream"
 
-// sandbox allows neither scripts nor forms. Without allow-same-origin a page's images would bypass
-// the reader's service worker; the rest lets a clicked link do what it did live.
+// sandbox is a third barrier, for all but pages: it would keep one frame from steering another, and
+// in WebKit it keeps a page from its service worker.
 const sandbox = "sandbox allow-same-origin allow-popups allow-popups-to-escape-sandbox " +
 	"allow-top-navigation-by-user-activation allow-downloads"
 
@@ -29,16 +30,40 @@ func sourcesPolicy(source string) string {
 		"; style-src " + source + " data: 'unsafe-inline'; frame-src " + source + "; object-src " + source
 }
 
-// SafetyHeaders are to be sent with every answer under the copy's root, of whatever type or status.
-// The origin is the worker's own, as the browser sees it.
-func (c Copy) SafetyHeaders(origin string) [][2]string {
+// SafetyHeaders are for an answer under the copy's root that is not a stored file, of whatever
+// status. The origin is the instance's own, as the browser sees it.
+func (c Copy) SafetyHeaders(origin string) [][2]string { return c.safetyHeaders(origin, sandbox+"; ") }
+
+// Headers are all that a stored file is shown with, but for its validators and its Refresh. A 304
+// needs them too, since a browser takes its policy over.
+func (c Copy) Headers(origin string, file *snapshot.File) [][2]string {
+	sandboxed := sandbox + "; "
+	if isPage(file.ContentType) {
+		sandboxed = ""
+	}
+	headers := append(c.safetyHeaders(origin, sandboxed), [2]string{"Content-Type", ContentType(file)})
+	if disposition := disposition(file); disposition != "" {
+		headers = append(headers, [2]string{"Content-Disposition", disposition})
+	}
+	return headers
+}
+
+func (c Copy) safetyHeaders(origin, sandboxed string) [][2]string {
 	return [][2]string{
-		{"Content-Security-Policy", sandbox + "; " + sourcesPolicy(origin+c.Root())},
+		{"Content-Security-Policy", sandboxed + sourcesPolicy(policySource(origin+c.Root()))},
 		{"X-Content-Type-Options", "nosniff"},
 		{"Referrer-Policy", "no-referrer"},
 		{"X-Dns-Prefetch-Control", "off"},
 		{"X-Robots-Tag", "noindex, nofollow"},
 	}
+}
+
+// policySource escapes what would end a directive or a policy.
+var policySource = strings.NewReplacer(";", "%3B", ",", "%2C").Replace
+
+func isPage(contentType string) bool {
+	mediaType := links.MediaType(contentType)
+	return mediaType == "text/html" || mediaType == "application/xhtml+xml"
 }
 
 // ContentType is what a stored file is served as. It keeps the type and charset that the file came
@@ -82,9 +107,24 @@ func isToken(text string) bool {
 // Rewritten reports whether a file's body has to pass through Rewrite before it is shown.
 func Rewritten(file *snapshot.File) bool { return links.Scannable(ContentType(file)) }
 
-// Download reports whether a file is better saved than opened: no sandboxed tab shows a PDF.
+// Download reports whether a file is better saved than opened: no policy governs what a PDF does.
 func Download(file *snapshot.File) bool {
 	return links.MediaType(file.ContentType) == "application/pdf"
+}
+
+// disposition has a browser save a download under the name that the site gave it.
+func disposition(file *snapshot.File) string {
+	name, kind := links.FileName(file.ContentType), "inline"
+	if Download(file) {
+		kind = "attachment"
+	}
+	switch {
+	case name != "":
+		return kind + "; filename*=UTF-8''" + strings.ReplaceAll(url.QueryEscape(name), "+", "%20")
+	case Download(file):
+		return kind
+	}
+	return ""
 }
 
 // Version changes whenever the answer for the file's URL does, so it serves as an ETag.

@@ -2,15 +2,15 @@ package replay
 
 import (
 	"crypto/sha256"
-	"fmt"
+	"crypto/subtle"
+	"encoding/hex"
 	"html"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/locate"
 )
 
 // The pages that a folder has besides the copied ones.
@@ -23,41 +23,53 @@ const (
 var folderPolicy = sourcesPolicy("file: 'self'")
 
 // Layout places the files of a snapshot in a folder, and links them to each other by relative paths.
-// It is safe for concurrent use.
+// Once all are added, it is safe for concurrent use.
 type Layout struct {
+	// Load gives the body of a small file that has to be written into the page that uses it, because
+	// browsers will not load it from disk. It may be called from several goroutines.
+	Load func(*snapshot.File) ([]byte, error)
+
 	places map[string]place
+	digest [sha256.Size]byte
 }
 
 type place struct {
-	name     string
-	redirect weburl.URL
+	name string
+	// file is kept only for redirects and for what may be embedded.
+	file *snapshot.File
 }
 
-// NewLayout lays out all the files of a snapshot.
+// NewLayout lays out these files of a snapshot.
 func NewLayout(files []*snapshot.File) *Layout {
 	l := &Layout{places: make(map[string]place, len(files))}
 	for _, file := range files {
-		if file.Redirect == "" {
-			l.places[file.URL] = place{name: FileName(file.URL, file.ContentType)}
-			continue
-		}
-		target, _ := weburl.Parse(file.Redirect)
-		l.places[file.URL] = place{name: FileName(file.URL, ""), redirect: target}
+		l.Add(file)
 	}
 	return l
+}
+
+// Add lays out one more file, for a snapshot too large to list in memory.
+func (l *Layout) Add(file *snapshot.File) {
+	var here place
+	var version string
+	switch {
+	case file.Redirect != "":
+		here, version = place{FileName(file.URL, ""), file}, file.Redirect
+	case embeddable(file):
+		here, version = place{FileName(file.URL, file.ContentType), file}, string(file.SHA256[:])
+	default:
+		here.name = FileName(file.URL, file.ContentType)
+	}
+	l.places[file.URL] = here
+	sum := sha256.Sum256([]byte(here.name + " " + version))
+	subtle.XORBytes(l.digest[:], l.digest[:], sum[:])
 }
 
 // Name is the file's path in the folder.
 func (l *Layout) Name(file *snapshot.File) string { return l.places[file.URL].name }
 
-// Digest is the same for two layouts only if every link leads to the same place in both.
-func (l *Layout) Digest() string {
-	hash := sha256.New()
-	for _, url := range slices.Sorted(maps.Keys(l.places)) {
-		hash.Write([]byte(l.places[url].name + " " + l.places[url].redirect.String() + "\n"))
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
-}
+// Digest is the same for two layouts only if every page comes out the same in both.
+func (l *Layout) Digest() string { return hex.EncodeToString(l.digest[:12]) }
 
 // Render gives the bytes to save for a file, using the buffer if that helps. They depend on the
 // layout only if the file is Rewritten or a redirect.
@@ -65,7 +77,8 @@ func (l *Layout) Render(buffer []byte, file *snapshot.File, body []byte) []byte 
 	here := l.places[file.URL]
 	target := func(link links.Link) string { return l.target(here.name, link) }
 	if file.Redirect != "" {
-		path := target(links.Link{URL: here.redirect, Kind: links.Refresh})
+		url, _ := weburl.Parse(file.Redirect)
+		path := target(links.Link{URL: url, Kind: links.Refresh})
 		return ownPage("Moved", folderPolicy, refreshTag("0; url="+path), `<p><a href="`+html.EscapeString(path)+`">This page has moved.</a></p>`)
 	}
 	if file.ContentType != "" && !Rewritten(file) {
@@ -91,33 +104,24 @@ func (l *Layout) target(from string, link links.Link) string {
 	if !link.URL.IsWeb() {
 		return foreignTarget(link)
 	}
-	name, last, fragment := l.follow(link.URL)
+	key, fragment, stored := locate.Follow(link.URL, l.lookup)
 	switch {
-	case name != "" && fragment != "":
-		return relative(from, name) + "#" + fragment
-	case name != "":
-		return relative(from, name)
+	case stored && fragment != "":
+		return relative(from, l.places[key].name) + "#" + fragment
+	case stored:
+		return relative(from, l.places[key].name)
 	case link.Kind == links.Asset || link.Kind == links.Style || link.Kind == links.Script:
 		return links.Blocked
 	}
-	return relative(from, NotStoredName) + "#" + last.String()
+	return relative(from, NotStoredName) + "#" + key
 }
 
-// follow goes through redirects, as no file can. The name is empty if the last URL is not stored.
-func (l *Layout) follow(url weburl.URL) (name string, last weburl.URL, fragment string) {
-	const maxHops = 20
-	for range maxHops {
-		if own := url.Fragment(); own != "" {
-			fragment = own
-		}
-		last = stored(url)
-		found := l.places[last.String()]
-		if found.redirect.IsZero() {
-			return found.name, last, fragment
-		}
-		url = found.redirect
+func (l *Layout) lookup(url string) (redirect string, stored bool) {
+	found, stored := l.places[url]
+	if found.file == nil {
+		return "", stored
 	}
-	return "", last, ""
+	return found.file.Redirect, true
 }
 
 func relative(from, to string) string {

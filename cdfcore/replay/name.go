@@ -1,11 +1,11 @@
 package replay
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/links"
@@ -17,6 +17,7 @@ const (
 	maxHostLength    = 48
 	maxFoldersLength = 110
 	maxSegmentLength = 48
+	maxNameLength    = 180
 )
 
 // FileName is where a URL is saved in a folder, with forward slashes.
@@ -36,7 +37,8 @@ func FileName(rawURL, contentType string) string {
 			name += segment + "/"
 		}
 	}
-	written := path.Ext(file)
+	file = cmp.Or(links.FileName(contentType), file)
+	written := writtenExtension(file)
 	extension := safeExtension(strings.ToLower(written), contentType)
 	stem := safeSegment(strings.TrimSuffix(file, written))
 	if stem == "" {
@@ -46,7 +48,8 @@ func FileName(rawURL, contentType string) string {
 	// The name stands for the URL by itself only if the URL can be read back from it.
 	if strings.Replace(strings.Replace(name, "/", "://", 1), "+", ":", 1)+extension != rawURL {
 		hash := sha256.Sum256([]byte(rawURL))
-		name += "~" + hex.EncodeToString(hash[:7])
+		extension = "~" + hex.EncodeToString(hash[:7]) + extension
+		name = name[:min(len(name), maxNameLength-len(extension))]
 	}
 	return name + extension
 }
@@ -95,38 +98,4 @@ func isDevice(name string) bool {
 		return name[:3] == "com" || name[:3] == "lpt"
 	}
 	return name == "con" || name == "prn" || name == "aux" || name == "nul"
-}
-
-// markupExtensions make a browser act on a file, so only files that have been rewritten get them.
-var markupExtensions = map[string]string{
-	"text/html": ".html", "text/css": ".css", "image/svg+xml": ".svg", "application/xhtml+xml": ".xhtml",
-}
-
-// inertExtensions are those under which no content is run or taken for a page.
-var inertExtensions = strings.Fields(`.gif .jpg .jpeg .png .apng .webp .avif .bmp .ico .cur .tif .tiff .xbm
-	.woff .woff2 .ttf .otf .eot .pfr .mp3 .wav .au .aif .aiff .mid .midi .ogg .oga .opus .flac .m4a .aac .ra
-	.mp4 .m4v .webm .ogv .mov .avi .mpg .mpeg .vtt .txt .csv .json .pdf .ps .epub .swf .zip .gz .tgz .tar .bz2 .xz .7z`)
-
-func safeExtension(written, contentType string) string {
-	if contentType == "" {
-		return ".html"
-	}
-	mediaType := safeMediaType(contentType)
-	major, minor, _ := strings.Cut(mediaType, "/")
-	bySubtype := "." + strings.TrimPrefix(minor, "x-")
-	switch {
-	case mediaType == "text/html" && written == ".htm":
-		return written
-	case markupExtensions[mediaType] != "":
-		return markupExtensions[mediaType]
-	case links.Scannable(mediaType):
-		return ".xml"
-	case slices.Contains(inertExtensions, written):
-		return written
-	case slices.Contains(inertExtensions, bySubtype):
-		return bySubtype
-	case major == "text" || bySubtype == ".cdf":
-		return ".txt"
-	}
-	return ".bin"
 }

@@ -6,15 +6,13 @@ import (
 	"html"
 	"strings"
 
-	"github.com/channelbar/channelbar/cdfcore"
-	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 const pageStyle = `:root{color-scheme:light dark}
 body{font:1rem/1.55 system-ui,sans-serif;max-width:42rem;margin:0 auto;padding:2rem 1.25rem;overflow-wrap:anywhere}
-h1{font-size:1.5rem;line-height:1.25}ul{padding-left:1.25rem}li{margin:.5rem 0}li p{margin:0}
+h1{font-size:1.5rem;line-height:1.25}li p{margin:0}
 small,li p{opacity:.75}section:not(:target),section:target~.unknown{display:none}`
 
 const (
@@ -63,53 +61,4 @@ func NotStoredPage(skips []snapshot.Skip) []byte {
 	fmt.Fprintf(&body, `<p class="unknown">%s Its live address follows the # in the address bar.</p>`, html.EscapeString(neverMet))
 	fmt.Fprintf(&body, `<p><a href="%s" target="_top">Contents of this copy</a></p>`, FrontPageName)
 	return ownPage(notStoredTitle, folderPolicy, "", body.String())
-}
-
-// FrontPage lists a channel's items with links to their copies.
-func (l *Layout) FrontPage(channel *cdfcore.Channel, copied *snapshot.Snapshot) []byte {
-	var body strings.Builder
-	logo, _ := weburl.Parse(cmp.Or(channel.Logo(cdfcore.LogoWide), channel.Logo(cdfcore.LogoImage)))
-	if name, _, _ := l.follow(logo); name != "" {
-		fmt.Fprintf(&body, `<img src="%s" alt="" height="32">`, name)
-	}
-	writeAbstract(&body, &channel.Node)
-	if weburl.IsWeb(channel.URL) {
-		fmt.Fprintf(&body, "<p>%s</p>\n", l.link(channel.URL, "Home page"))
-	}
-	l.writeChildren(&body, &channel.Node)
-	fmt.Fprintf(&body, "<p><small>Copied from %s on %s.</small></p>",
-		html.EscapeString(copied.URL), copied.CrawledAt.UTC().Format("2 January 2006 at 15:04 UTC"))
-	return ownPage(cmp.Or(channel.Label(), copied.URL), folderPolicy, "", body.String())
-}
-
-func (l *Layout) writeChildren(body *strings.Builder, parent *cdfcore.Node) {
-	if len(parent.Children) == 0 {
-		return
-	}
-	body.WriteString("<ul>\n")
-	for _, node := range parent.Children {
-		if node.Listed() {
-			body.WriteString("<li>" + l.link(node.URL, node.Label()))
-			writeAbstract(body, node)
-			l.writeChildren(body, node)
-			body.WriteString("</li>\n")
-		}
-	}
-	body.WriteString("</ul>\n")
-}
-
-func writeAbstract(body *strings.Builder, node *cdfcore.Node) {
-	if node.Abstract != "" {
-		body.WriteString("<p>" + html.EscapeString(node.Abstract) + "</p>")
-	}
-}
-
-// link is plain text for a node that has no web address.
-func (l *Layout) link(rawURL, label string) string {
-	url, _ := weburl.Parse(rawURL)
-	if !url.IsWeb() {
-		return html.EscapeString(label)
-	}
-	path := l.target(FrontPageName, links.Link{URL: url, Kind: links.Hyperlink})
-	return `<a href="` + html.EscapeString(path) + `">` + html.EscapeString(label) + "</a>"
 }
