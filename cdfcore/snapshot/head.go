@@ -3,7 +3,6 @@ package snapshot
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -62,25 +61,6 @@ func ParseHead(data []byte) (*Head, error) {
 		return nil, wire.ErrDamaged
 	}
 	return head, nil
-}
-
-// DecodeVersioned decodes a JSON object whose "version" must be the known one. A newer version is
-// reported as such even when its fields no longer fit.
-func DecodeVersioned(data []byte, known int, into any) error {
-	var format struct {
-		Version int `json:"version"`
-	}
-	err := json.Unmarshal(data, &format)
-	if err == nil {
-		if err := CheckVersion(format.Version, known); err != nil {
-			return err
-		}
-		err = json.Unmarshal(data, into)
-	}
-	if err != nil {
-		return fmt.Errorf("%w: %w", wire.ErrDamaged, err)
-	}
-	return nil
 }
 
 // Read calls read with the current snapshot and, if that gives ErrMissing, with those before it: a

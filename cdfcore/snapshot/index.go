@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
+	"github.com/channelbar/channelbar/cdfcore/snapshot/manifest"
 )
 
 // File is what the index knows about a URL: enough to serve it.
@@ -31,27 +32,6 @@ type File struct {
 	// Body is the body after content decoding. Headers is a Header, without cookies, credentials
 	// or what describes the transfer.
 	Body, Headers Extent
-}
-
-// Extent is a run of bytes in a stored value. An empty one has no key.
-type Extent struct {
-	Key            string
-	Offset, Length int
-}
-
-// Load returns the bytes, as a part of the store's value.
-func (e Extent) Load(store Getter) ([]byte, error) {
-	if e.Length == 0 {
-		return nil, nil
-	}
-	value, err := store.Get(e.Key)
-	if err != nil {
-		return nil, err
-	}
-	if e.Offset > len(value) || e.Length > len(value)-e.Offset {
-		return nil, wire.ErrDamaged
-	}
-	return value[e.Offset:][:e.Length:e.Length], nil
 }
 
 // Header loads the response headers.
@@ -80,6 +60,18 @@ func (s *Snapshot) Find(store Getter, url string) (*File, error) {
 		}
 	}
 	return nil, nil
+}
+
+// Resolve is Find through any stored redirects. It also gives the last URL, with the fragment that
+// a browser would end up with. The file is nil after too many redirects.
+func (s *Snapshot) Resolve(store Getter, url string) (file *File, last string, err error) {
+	file, last, _ = manifest.Follow(url, func(url string) (found *File, redirect string) {
+		if found, err = s.Find(store, url); found == nil {
+			return nil, ""
+		}
+		return found, found.Redirect
+	})
+	return file, last, err
 }
 
 // Files returns every stored URL in the order of storage, so that a reader of all bodies who keeps
@@ -131,7 +123,7 @@ func loadShard(store Getter, key string) (shard, error) {
 		return shard{}, err
 	}
 	r := wire.NewReader(data)
-	if err := CheckVersion(r.Int(), Version); err != nil {
+	if err := wire.CheckVersion(r.Int(), Version); err != nil {
 		return shard{}, err
 	}
 	return shard{table: r.Bytes(), records: r.Bytes()}, r.Err()
@@ -161,5 +153,5 @@ func (s *Snapshot) readExtent(r *wire.Reader) Extent {
 	if length == 0 {
 		return Extent{}
 	}
-	return Extent{s.key(number), offset, length}
+	return Extent{Key: s.key(number), Offset: offset, Length: length}
 }

@@ -10,7 +10,8 @@ package snapshot
 
 import (
 	"errors"
-	"fmt"
+
+	"github.com/channelbar/channelbar/cdfcore/internal/wire"
 )
 
 // Version is the version of every format in this package.
@@ -20,7 +21,7 @@ var (
 	// ErrMissing reports a key that the store does not have, or does not show yet.
 	ErrMissing = errors.New("the store has no such value")
 	// ErrNewer reports data in a format that this program is too old to read.
-	ErrNewer = errors.New("the stored data was written by a newer version of Channelbar")
+	ErrNewer = wire.ErrNewer
 )
 
 // Getter is the reading half of a Store. An absent key gives ErrMissing. Any other error reaches
@@ -28,6 +29,13 @@ var (
 // Nothing here changes a value that it was given.
 type Getter interface {
 	Get(key string) ([]byte, error)
+}
+
+// RangeGetter is a Getter that can load a part of a value, which spares loading a whole pack for
+// one body. A range that passes the value's end is an error.
+type RangeGetter interface {
+	Getter
+	GetRange(key string, offset, length int) ([]byte, error)
 }
 
 // GetterFunc makes a function a Getter.
@@ -79,13 +87,7 @@ func (op Op) Apply(store Store) (value []byte, err error) {
 	}
 }
 
-// CheckVersion refuses a format other than the one that this program knows.
-func CheckVersion(found, known int) error {
-	switch {
-	case found > known:
-		return fmt.Errorf("%w (format %d; this one reads format %d)", ErrNewer, found, known)
-	case found < known:
-		return fmt.Errorf("the stored data is in an unknown format (%d)", found)
-	}
-	return nil
+// DecodeVersioned decodes a JSON object whose "version" must be the known one or an earlier one.
+func DecodeVersioned(data []byte, known int, into any) error {
+	return wire.DecodeVersioned(data, known, into)
 }

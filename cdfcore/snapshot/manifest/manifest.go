@@ -1,6 +1,15 @@
-package snapshot
+// Package manifest is the list of what a snapshot holds and leaves out, as the HTTP API and a
+// folder's manifest.json give it. It is small enough for a program in a browser to import.
+package manifest
 
-import "time"
+import (
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/internal/wire"
+)
+
+// Version is the version of the manifest's JSON. Fields may be added without a new one.
+const Version = 1
 
 // Manifest lists what a snapshot holds and what it leaves out.
 type Manifest struct {
@@ -48,6 +57,10 @@ type Entry struct {
 	Reason Reason `json:"reason,omitempty"`
 	// StandIn marks a body that came from the channel's feed because the page could not be had.
 	StandIn bool `json:"standIn,omitempty"`
+	// Minor marks an entry that is new or changed only in a way that no reader sees.
+	Minor bool `json:"minor,omitempty"`
+	// Drawn marks a page that is stored as its scripts drew it.
+	Drawn bool `json:"drawn,omitempty"`
 }
 
 // Skip is a URL that was left out.
@@ -84,10 +97,10 @@ const (
 	StateStale State = "stale"
 )
 
-// ParseManifest decodes a manifest.
-func ParseManifest(data []byte) (*Manifest, error) {
+// Parse decodes a manifest.
+func Parse(data []byte) (*Manifest, error) {
 	manifest := new(Manifest)
-	if err := DecodeVersioned(data, Version, manifest); err != nil {
+	if err := wire.DecodeVersioned(data, Version, manifest); err != nil {
 		return nil, err
 	}
 	return manifest, nil

@@ -1,4 +1,4 @@
-package snapshot
+package manifest
 
 // Reason says why a URL is not in a snapshot, or why its entry is stale.
 type Reason string
@@ -29,6 +29,14 @@ const (
 	ReasonScanLimit         Reason = "scan-limit"
 	ReasonURLLimit          Reason = "url-limit"
 	ReasonSizeLimit         Reason = "size-limit"
+	ReasonDoubtful          Reason = "doubtful"
+	ReasonOutOfScope        Reason = "out-of-scope"
+	ReasonExcluded          Reason = "excluded"
+	ReasonTrap              Reason = "trap"
+	ReasonPageLimit         Reason = "page-limit"
+	ReasonNeedsScripts      Reason = "needs-scripts"
+	ReasonRenderFailed      Reason = "render-failed"
+	ReasonCrossOrigin       Reason = "cross-origin"
 )
 
 // Reasons maps every reason to a sentence about the URL.
@@ -57,6 +65,14 @@ var Reasons = map[Reason]string{
 	ReasonScanLimit:         "It is stored, but is too large to be searched for links.",
 	ReasonURLLimit:          "The channel had reached its limit of URLs.",
 	ReasonSizeLimit:         "The channel had reached its size limit.",
+	ReasonDoubtful:          "The site's answer looked like an error page, not like what was asked for.",
+	ReasonOutOfScope:        "It is outside the part of the site that is copied.",
+	ReasonExcluded:          "The copy's include and exclude patterns leave it out.",
+	ReasonTrap:              "It is one of an endless run of addresses, such as a calendar's.",
+	ReasonPageLimit:         "The copy had reached the most pages that a site gets unasked.",
+	ReasonNeedsScripts:      "Its scripts draw it, and no browser was there to run them.",
+	ReasonRenderFailed:      "Its scripts draw it, and the browser could not finish doing so.",
+	ReasonCrossOrigin:       "The site does not let a page in a browser read it.",
 }
 
 // Sentence explains the reason.
@@ -65,7 +81,8 @@ func (r Reason) Sentence() string { return Reasons[r] }
 // Temporary reports whether asking again soon may succeed.
 func (r Reason) Temporary() bool {
 	switch r {
-	case ReasonRobotsUnavailable, ReasonServerError, ReasonRateLimited, ReasonNetwork, ReasonTimeout, ReasonUnresponsive:
+	case ReasonRobotsUnavailable, ReasonServerError, ReasonRateLimited, ReasonNetwork, ReasonTimeout, ReasonUnresponsive,
+		ReasonDoubtful:
 		return true
 	}
 	return false
@@ -75,7 +92,8 @@ func (r Reason) Temporary() bool {
 // may exist: a failure or a limit, as opposed to a rule.
 func (r Reason) Incomplete() bool {
 	switch r {
-	case ReasonUnauthorized, ReasonTooLarge, ReasonNestingLimit, ReasonScanLimit, ReasonURLLimit, ReasonSizeLimit:
+	case ReasonUnauthorized, ReasonTooLarge, ReasonNestingLimit, ReasonScanLimit, ReasonURLLimit, ReasonSizeLimit,
+		ReasonPageLimit, ReasonNeedsScripts, ReasonRenderFailed, ReasonCrossOrigin:
 		return true
 	}
 	return r.Temporary()
