@@ -1,10 +1,11 @@
-// Package settings reads the worker's variables. docs/deploy.md describes each.
+// Package settings reads an instance's variables. docs/deploy.md describes each.
 package settings
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -20,14 +21,22 @@ type Settings struct {
 	PublicHosts address.Hosts
 	AllowLocal  bool
 	// Dev says that the worker is reached over plain HTTP on this machine.
-	Dev  bool
+	Dev bool
+	// Plan is Cloudflare's, "free" or "paid", or else NoPlan.
 	Plan string
 
 	Limits             crawl.Limits
 	MaxVisitorChannels int
 	// Slice is what one alarm may start.
-	Slice  crawl.Room
-	Quotas Quotas
+	Slice crawl.Room
+	// A slice starts no fetch after SliceTime, or once it has downloaded SliceBytes.
+	SliceTime  time.Duration
+	SliceBytes int
+	// CheckpointEvery is 0 where the end of a slice is often enough.
+	CheckpointEvery time.Duration
+	// UpdatesMemory is what the running updates may weigh together, in bytes.
+	UpdatesMemory int
+	Quotas        Quotas
 
 	variables map[string]string
 }
@@ -41,10 +50,18 @@ type Quotas struct {
 	DailySlices int
 }
 
-// Read gives the plan's defaults, changed by the variables. Its error names each one that is wrong.
+// NoPlan is the Plan of an instance on a machine of its own.
+const NoPlan = "none"
+
+// Unlimited is a quota that is never reached. It can be added to, and JavaScript holds it exactly.
+const Unlimited = min(1<<50, math.MaxInt/4)
+
+// Read gives the worker's settings: the plan's defaults, changed by the variables. Its error names each one that is wrong.
 func Read(variables map[string]string) (*Settings, error) {
-	s := &Settings{variables: variables, Limits: crawl.DefaultLimits(), MaxVisitorChannels: 100}
-	s.OwnerToken, s.PublicHosts = s.Variable("OWNER_TOKEN"), address.ParseHosts(s.Variable("PUBLIC_HOSTS"))
+	s := &Settings{
+		variables: variables, Limits: crawl.DefaultLimits(),
+		SliceTime: time.Minute, SliceBytes: 128 << 20, UpdatesMemory: 20 << 20,
+	}
 	s.Plan = cmp.Or(strings.ToLower(s.Variable("PLAN")), "free")
 	switch s.Plan {
 	case "free":
@@ -53,12 +70,29 @@ func Read(variables map[string]string) (*Settings, error) {
 		s.Quotas = Quotas{StorageBytes: 1e9, DailyWrites: 1000, DailySlices: 12_000}
 	case "paid":
 		s.Slice = crawl.Room{Fetches: 1200, Ops: 300}
-		s.Quotas = Quotas{StorageBytes: 20e9, DailyWrites: 33_000, DailySlices: 1_000_000}
-		s.Limits.MaxBytes = 2 << 30
+		s.Quotas = Quotas{StorageBytes: min(20e9, Unlimited), DailyWrites: 33_000, DailySlices: 1_000_000}
+		s.Limits.MaxBytes = min(2<<30, Unlimited)
 	default:
 		return nil, fmt.Errorf(`PLAN must be "free" or "paid", not %q`, s.Plan)
 	}
-	return s, errors.Join(
+	return s, s.apply()
+}
+
+// ReadNative is Read for an ordinary machine, which has no plan's quotas.
+func ReadNative(variables map[string]string) (*Settings, error) {
+	s := &Settings{
+		variables: variables, Plan: NoPlan, Limits: crawl.DefaultLimits(), Slice: crawl.Unlimited,
+		SliceTime: 5 * time.Minute, SliceBytes: Unlimited, CheckpointEvery: 5 * time.Second, UpdatesMemory: 150 << 20,
+		Quotas: Quotas{StorageBytes: Unlimited, DailyWrites: Unlimited, DailySlices: Unlimited},
+	}
+	s.Limits.MaxURLs, s.Limits.MaxBody, s.Limits.MaxScan, s.Limits.MaxBytes = 1_000_000, 200<<20, 20<<20, Unlimited
+	return s, s.apply()
+}
+
+func (s *Settings) apply() error {
+	s.OwnerToken, s.PublicHosts = s.Variable("OWNER_TOKEN"), address.ParseHosts(s.Variable("PUBLIC_HOSTS"))
+	s.MaxVisitorChannels = 100
+	return errors.Join(
 		s.flag("ALLOW_LOCAL_CHANNELS", &s.AllowLocal),
 		s.flag("DEV", &s.Dev),
 		s.count("MAX_CDF_BYTES", 1, &s.Limits.MaxSource),
@@ -93,6 +127,12 @@ func (s *Settings) LimitsFor(byVisitor bool) crawl.Limits {
 	limits := s.Limits
 	if byVisitor {
 		limits.MaxBytes = min(limits.MaxBytes, s.Quotas.StorageBytes/10)
+	}
+	if byVisitor && s.Plan == NoPlan {
+		// With no quota to take a share of, a stranger could otherwise fill the disk.
+		small := crawl.DefaultLimits()
+		limits.MaxBytes, limits.MaxURLs = min(limits.MaxBytes, small.MaxBytes), min(limits.MaxURLs, small.MaxURLs)
+		limits.MaxBody, limits.MaxScan = min(limits.MaxBody, small.MaxBody), min(limits.MaxScan, small.MaxScan)
 	}
 	return limits
 }
