@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/wasm/internal/ui"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
 
@@ -20,7 +20,7 @@ func NewReader() (*update.Reader, error) {
 	site := ui.PageURL(".")
 	opened, err := openStorage(site)
 	return &update.Reader{
-		Shelf:    shelf.Shelf{Storage: opened},
+		Records:  records.Store{Storage: opened},
 		Instance: callInstance,
 		Device:   device{},
 		Site:     site,

@@ -10,7 +10,7 @@ import (
 
 const recordStore = "records"
 
-// storage is a shelf.Storage on IndexedDB, whose transactions keep tabs from undoing each other's changes.
+// storage is a records.Storage on IndexedDB, whose transactions keep tabs from undoing each other's changes.
 type storage struct{ database js.Value }
 
 // openStorage opens the database of the site at that path. Sites under other paths share the origin.

@@ -10,13 +10,13 @@ import (
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
 )
 
-// Storage is a shelf.Storage in memory.
+// Storage is a records.Storage in memory.
 type Storage map[string][]byte
 
-// Get implements shelf.Storage.
+// Get implements records.Storage.
 func (s Storage) Get(key string) ([]byte, error) { return s[key], nil }
 
-// List implements shelf.Storage.
+// List implements records.Storage.
 func (s Storage) List(prefix string) (values [][]byte, err error) {
 	for key, value := range s {
 		if strings.HasPrefix(key, prefix) {
@@ -26,7 +26,7 @@ func (s Storage) List(prefix string) (values [][]byte, err error) {
 	return values, nil
 }
 
-// Change implements shelf.Storage.
+// Change implements records.Storage.
 func (s Storage) Change(key string, change func([]byte) ([]byte, error)) error {
 	value, err := change(s[key])
 	switch {

@@ -16,11 +16,11 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
 // ModeNames are the format's three choices.
-var ModeNames = map[shelf.Mode]string{shelf.List: "Just list it", shelf.Notify: "Tell me when it changes", shelf.Offline: "Keep it offline"}
+var ModeNames = map[records.Mode]string{records.List: "Just list it", records.Notify: "Tell me when it changes", records.Offline: "Keep it offline"}
 
 // ReaderPage is the address at which the reader opens a channel.
 func ReaderPage(channel string) string {

@@ -17,7 +17,7 @@ import (
 
 func (p *page) act(action, value string) {
 	if node, handled := p.bar.Act(p.barChannels(), action, value); handled {
-		if node != nil && (node.URL != "" || node == &p.channel(p.bar.Open).edition.Channel.Node) {
+		if node != nil && (node.URL != "" || node == &p.channel(p.bar.Open).listing.Channel.Node) {
 			p.visit(route{channel: p.bar.Open, page: node.URL})
 			// On a narrow screen the bar stays until a page, not a folder, has been chosen.
 			p.paneOpen = p.paneOpen && len(node.Children) > 0
@@ -65,7 +65,7 @@ func (p *page) actOn(c *channel, action string) {
 	case "update":
 		p.updateNow(c, true)
 	case "read-all":
-		p.saved(p.reader.Shelf.MarkRead(c.URL, slices.Collect(maps.Keys(c.Unread))...))
+		p.saved(p.reader.Records.MarkRead(c.URL, slices.Collect(maps.Keys(c.Unread))...))
 	case "unsubscribe":
 		if browser.Confirm("Unsubscribe from " + c.title() + ", and remove its pages from this device?") {
 			p.saved(p.reader.Unsubscribe(c.URL))
@@ -86,7 +86,7 @@ func (p *page) exportOPML() {
 	list := make([]api.Subscription, len(p.channels))
 	for i, c := range p.channels {
 		list[i] = api.Subscription{
-			Title: c.title(), URL: c.URL, SiteURL: c.edition.Channel.URL, Mode: string(c.Mode), IntervalMinutes: c.IntervalMinutes,
+			Title: c.title(), URL: c.URL, SiteURL: c.listing.Channel.URL, Mode: string(c.Mode), IntervalMinutes: c.IntervalMinutes,
 		}
 	}
 	if text, err := converter.WriteOPML("Channelbar subscriptions", list); !p.report(err) {

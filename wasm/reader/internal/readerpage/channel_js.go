@@ -12,7 +12,7 @@ import (
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
 	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
 
@@ -22,9 +22,9 @@ func (c *channel) standing() string {
 	case c.Copy.Snapshot != "":
 		unbroken := strings.ReplaceAll("synced "+parts.When(c.Copy.Synced, time.Now()), " ", "\u00a0")
 		return "On this device · " + parts.Size(c.Copy.Bytes) + ", " + unbroken
-	case c.Mode == shelf.Offline:
+	case c.Mode == records.Offline:
 		return "Not stored yet"
-	case c.Mode == shelf.Notify:
+	case c.Mode == records.Notify:
 		return "Checked " + parts.When(c.Checked, time.Now())
 	}
 	return "Just listed"
@@ -60,7 +60,7 @@ func (p *page) channelPage(c *channel) *ui.Node {
 		ui.El("div row", c.updateButton(),
 			ui.Say("a button", "Details").Attr("href", route{view: viewDetails, channel: c.URL}.fragment()),
 			ui.If(weburl.IsWeb(p.route.page), ui.Link(p.route.page, "Live page").Class("button outward", true))))
-	above := ui.El("div stack slot above-frame", c.activity(), ui.If(p.route.page == c.edition.Channel.URL, software(c)))
+	above := ui.El("div stack slot above-frame", c.activity(), ui.If(p.route.page == c.listing.Channel.URL, software(c)))
 
 	var content *ui.Node
 	switch {
@@ -85,7 +85,7 @@ func placeholder(heading, text string) *ui.Node {
 // software tells of the versions on offer. It links to no download: nothing is ever installed.
 func software(c *channel) *ui.Node {
 	offers := ui.El("ul software")
-	for _, offered := range c.edition.Software() {
+	for _, offered := range c.listing.Software() {
 		offers.Add(ui.El("li",
 			ui.El("p row", ui.Say("strong", cmp.Or(offered.Title, offered.Name)),
 				ui.If(offered.Version != "", ui.Say("span badge note", "Version "+strings.ReplaceAll(offered.Version, ",", "."))),
@@ -96,7 +96,7 @@ func software(c *channel) *ui.Node {
 }
 
 func (p *page) details(c *channel) *ui.Node {
-	root := c.edition.Channel
+	root := c.listing.Channel
 	heading := ui.El("header channel-heading", p.logo(c), ui.El("div", ui.Say("h1", c.title()), ui.Say("p muted", c.standing())))
 	actions := ui.El("div row", c.updateButton(),
 		ui.Say("a button", "Change subscription").Attr("href", button.SubscribePage(c.URL)),
@@ -108,9 +108,9 @@ func (p *page) details(c *channel) *ui.Node {
 }
 
 func (p *page) facts(c *channel) parts.Facts {
-	root, now := c.edition.Channel, time.Now()
+	root, now := c.listing.Channel, time.Now()
 	facts := parts.NewFacts().Say("Subscription", parts.ModeNames[c.Mode]).Say("Schedule", root.Schedule.Sentence())
-	if c.IntervalMinutes > 0 && c.Mode != shelf.List {
+	if c.IntervalMinutes > 0 && c.Mode != records.List {
 		facts.Say("You check", "Every "+parts.Period(c.IntervalMinutes))
 	}
 	facts.Say("Last checked", parts.When(c.Checked, now))

@@ -10,15 +10,15 @@ import (
 	"github.com/channelbar/channelbar/internal/core/hitlog"
 	"github.com/channelbar/channelbar/wasm/internal/bar"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
 // defaultTileSize is the largest that the format advises, for an item that gives none.
 const defaultTileSize = 200
 
 var (
-	desktopItem = shelf.Edition.DesktopItem
-	screenSaver = shelf.Edition.ScreenSaver
+	desktopItem = records.Listing.DesktopItem
+	screenSaver = records.Listing.ScreenSaver
 )
 
 // special is a channel's desktop item or screen saver.
@@ -27,9 +27,9 @@ type special struct {
 	node    *cdfcore.Node
 }
 
-func (p *page) having(pick func(shelf.Edition) *cdfcore.Node) (found []special) {
+func (p *page) having(pick func(records.Listing) *cdfcore.Node) (found []special) {
 	for _, c := range p.channels {
-		if node := pick(c.edition); node != nil {
+		if node := pick(c.listing); node != nil {
 			found = append(found, special{c, node})
 		}
 	}
@@ -62,7 +62,7 @@ func tile(item special) *ui.Node {
 	size := func(pixels int) int { return cmp.Or(max(pixels, 0), defaultTileSize) }
 	box := ui.El("div tile").Attr("style", fmt.Sprintf("width:%dpx;height:%dpx", size(shape.Width), size(shape.Height))).
 		Class("resize-x", shape.CanResizeX).Class("resize-y", shape.CanResizeY)
-	// A tile is loaded again with each edition, as it was on the Active Desktop.
+	// A tile is loaded again with each listing, as it was on the Active Desktop.
 	switch source := item.source(); {
 	case source == "" || item.channel.awaitsCopy():
 		return box.Add(ui.Say("p muted small", "This item cannot be shown now."))

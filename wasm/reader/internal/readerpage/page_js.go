@@ -19,7 +19,7 @@ import (
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
 
@@ -28,10 +28,10 @@ var (
 	document = window.Get("document")
 )
 
-// channel is a subscription with its edition, and what is happening to it in this tab.
+// channel is a subscription with its listing, and what is happening to it in this tab.
 type channel struct {
-	shelf.Subscription
-	edition   shelf.Edition
+	records.Subscription
+	listing   records.Listing
 	headlines *digest.Digest
 
 	status api.Status
@@ -95,27 +95,27 @@ func Start(reader *update.Reader) {
 	go p.keepUpToDate()
 }
 
-// load reads the subscriptions, and those editions that are new to this tab.
+// load reads the subscriptions, and those listings that are new to this tab.
 func (p *page) load() {
 	p.loading.Lock()
 	defer p.loading.Unlock()
-	subscriptions, err := p.reader.Shelf.Subscriptions()
+	subscriptions, err := p.reader.Records.Subscriptions()
 	if p.report(err) {
 		return
 	}
 	// Everything is read before anything changes, since the page may be drawn during a read.
-	editions := map[string]shelf.Edition{}
+	listings := map[string]records.Listing{}
 	for _, subscription := range subscriptions {
 		if c := p.channel(subscription.URL); c == nil || c.Revision != subscription.Revision {
-			editions[subscription.URL], err = p.reader.Shelf.Edition(subscription.URL)
+			listings[subscription.URL], err = p.reader.Records.Listing(subscription.URL)
 			p.report(err)
 		}
 	}
 	channels := make([]*channel, len(subscriptions))
 	for i, subscription := range subscriptions {
 		c := cmp.Or(p.channel(subscription.URL), &channel{})
-		if edition, isNew := editions[subscription.URL]; isNew {
-			c.edition, c.headlines = edition, nil
+		if listing, isNew := listings[subscription.URL]; isNew {
+			c.listing, c.headlines = listing, nil
 		}
 		if c.Mode != subscription.Mode || c.ID != subscription.ID || c.IntervalMinutes != subscription.IntervalMinutes {
 			c.replan(subscription)
@@ -127,7 +127,7 @@ func (p *page) load() {
 			old.stopUpdate()
 		}
 	}
-	if len(editions) > 0 || len(channels) != len(p.channels) {
+	if len(listings) > 0 || len(channels) != len(p.channels) {
 		p.headlines = nil
 	}
 	p.channels = channels
@@ -169,7 +169,7 @@ func (p *page) barChannels() []bar.Channel {
 	channels := make([]bar.Channel, len(p.channels))
 	for i, c := range p.channels {
 		picture := func(url string) bar.Picture { return p.picture(c, url) }
-		channels[i] = bar.Channel{ID: c.URL, Root: &c.edition.Channel.Node, Gleams: c.gleams, Picture: picture}
+		channels[i] = bar.Channel{ID: c.URL, Root: &c.listing.Channel.Node, Gleams: c.gleams, Picture: picture}
 	}
 	return channels
 }
@@ -185,7 +185,7 @@ func (p *page) picture(c *channel, url string) bar.Picture {
 }
 
 func (c *channel) title() string {
-	if title := c.edition.Channel.Label(); title != "" {
+	if title := c.listing.Channel.Label(); title != "" {
 		return title
 	}
 	return c.URL
@@ -193,7 +193,7 @@ func (c *channel) title() string {
 
 // gleams marks a folder for as long as anything in it is unread.
 func (c *channel) gleams(node *cdfcore.Node) bool {
-	if len(c.Unread) == 0 || node == &c.edition.Channel.Node {
+	if len(c.Unread) == 0 || node == &c.listing.Channel.Node {
 		return len(c.Unread) > 0
 	}
 	return c.Unread[node.URL] || slices.ContainsFunc(node.Children, func(child *cdfcore.Node) bool { return child.Listed() && c.gleams(child) })
@@ -201,7 +201,7 @@ func (c *channel) gleams(node *cdfcore.Node) bool {
 
 // source is where a page or logo is loaded from: the copy, else its own site. It is empty for other schemes.
 func (c *channel) source(url string) string {
-	if stored, ok := c.edition.Stored[url]; ok {
+	if stored, ok := c.listing.Stored[url]; ok {
 		return stored.Path
 	}
 	if weburl.IsWeb(url) {

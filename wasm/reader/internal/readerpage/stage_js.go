@@ -13,7 +13,7 @@ import (
 	"github.com/channelbar/channelbar/wasm/internal/bar"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
 // The values of route.view. Without one, a route is a channel's page or else the start page.
@@ -66,7 +66,7 @@ func (p *page) follow(to route) {
 	switch {
 	case c == nil && to.view != viewDesktop:
 		to = route{}
-	case to.view == "" && to.page == "" && c.edition.Channel.URL == "" && c.edition.DesktopItem() != nil:
+	case to.view == "" && to.page == "" && c.listing.Channel.URL == "" && c.listing.DesktopItem() != nil:
 		// A desktop item has no cover page.
 		to = route{view: viewDesktop}
 	}
@@ -78,7 +78,7 @@ func (p *page) follow(to route) {
 		p.bar = bar.State{}
 	case to.view == viewDetails:
 		p.reveal(c, "")
-		p.markRead(c, shelf.SoftwareKey)
+		p.markRead(c, records.SoftwareKey)
 	default:
 		p.openPage(c)
 	}
@@ -88,11 +88,11 @@ func (p *page) follow(to route) {
 
 func (p *page) openPage(c *channel) {
 	if p.route.page == "" {
-		p.route.page = c.edition.Channel.URL
+		p.route.page = c.listing.Channel.URL
 	}
 	node := p.reveal(c, p.route.page)
-	if node == &c.edition.Channel.Node {
-		p.markRead(c, shelf.SoftwareKey)
+	if node == &c.listing.Channel.Node {
+		p.markRead(c, records.SoftwareKey)
 	}
 	// Only the channel's own pages are framed, whatever a link to the reader may name.
 	if node == nil || node.URL == "" {
@@ -113,7 +113,7 @@ func (p *page) openPage(c *channel) {
 
 // reveal selects the row of the page, or the channel's own for "", and gives its node or nil.
 func (p *page) reveal(c *channel, url string) *cdfcore.Node {
-	root := &c.edition.Channel.Node
+	root := &c.listing.Channel.Node
 	if selected := p.bar.Selected(p.barChannels()); selected != nil && p.bar.Open == c.URL && selected.URL == url {
 		return selected
 	}
@@ -163,7 +163,7 @@ func frame(source, title string, key int) *ui.Node {
 func (p *page) viewed(c *channel, url string, where hitlog.Context, endViews *[]func() error) {
 	p.markRead(c, url)
 	start := sync.OnceValue(func() func() error {
-		end, err := p.reader.StartView(c.Subscription, c.edition, url, where)
+		end, err := p.reader.StartView(c.Subscription, c.listing, url, where)
 		p.report(err)
 		return end
 	})
@@ -180,7 +180,7 @@ func (p *page) end(views []func() error) {
 
 func (p *page) markRead(c *channel, key string) {
 	if c.Unread[key] {
-		go func() { p.saved(p.reader.Shelf.MarkRead(c.URL, key)) }()
+		go func() { p.saved(p.reader.Records.MarkRead(c.URL, key)) }()
 	}
 }
 
@@ -216,7 +216,7 @@ func (p *page) frameMoved(path, title string) {
 	}
 	here := unescaped(path)
 	isHere := func(url string) bool {
-		stored := weburl.StripFragment(c.edition.Stored[url].Path)
+		stored := weburl.StripFragment(c.listing.Stored[url].Path)
 		return unescaped(stored) == here
 	}
 	if isHere(p.route.page) {
@@ -224,7 +224,7 @@ func (p *page) frameMoved(path, title string) {
 	}
 	p.end(p.endViews)
 	p.endViews, p.route.page, p.heading = nil, "", title
-	for node := range c.edition.Channel.All {
+	for node := range c.listing.Channel.All {
 		if isHere(node.URL) {
 			p.route.page, p.heading = node.URL, node.Label()
 			p.reveal(c, node.URL)

@@ -16,13 +16,13 @@ const (
 	sampleChannel   = "samples/harbour/harbour.cdf"
 )
 
-// allHeadlines gathers them when they are first shown, and again only those of a channel with a new edition.
+// allHeadlines gathers them when they are first shown, and again only those of a channel with a new listing.
 func (p *page) allHeadlines() *digest.Digest {
 	if p.headlines == nil {
 		digests := make([]digest.Digest, len(p.channels))
 		for i, c := range p.channels {
 			if c.headlines == nil {
-				c.headlines = new(c.edition.Digest(c.URL))
+				c.headlines = new(c.listing.Digest(c.URL))
 			}
 			digests[i] = *c.headlines
 		}
@@ -85,7 +85,7 @@ func (p *page) subscriptionCard(c *channel) *ui.Node {
 }
 
 func (p *page) logo(c *channel) *ui.Node {
-	return parts.Logo(p.picture(c, c.edition.Channel.Logo(cdfcore.LogoImage)).Src, c.title())
+	return parts.Logo(p.picture(c, c.listing.Channel.Logo(cdfcore.LogoImage)).Src, c.title())
 }
 
 func welcome() *ui.Node {

@@ -12,7 +12,7 @@ import (
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
 	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
 
@@ -31,7 +31,7 @@ func (p *page) keepUpToDate() {
 		p.updateAll(false)
 	})
 	ui.On(window, "offline", func(ui.Event) { p.drawSoon() })
-	if slices.ContainsFunc(p.channels, func(c *channel) bool { return c.Mode == shelf.Offline }) {
+	if slices.ContainsFunc(p.channels, func(c *channel) bool { return c.Mode == records.Offline }) {
 		go func() { p.persistent = browser.Persist() }()
 	}
 	for {
@@ -49,12 +49,12 @@ func (p *page) checkSession() {
 		p.saved(p.reader.ForgetPrivate())
 		return
 	}
-	p.report(p.reader.Tidy())
+	p.report(p.reader.DropUnusedCopies())
 	p.draw()
 }
 
 // replan is for a subscription that is new to this tab, or has new settings.
-func (c *channel) replan(subscription shelf.Subscription) {
+func (c *channel) replan(subscription records.Subscription) {
 	if c.stopUpdate != nil {
 		c.stopUpdate()
 	}
@@ -68,7 +68,7 @@ func (p *page) startDueUpdates() {
 	room := updatesAtOnce
 	for _, c := range p.channels {
 		// A sync may be waiting for another, and must not hold up the gleams of the rest.
-		if c.stopUpdate != nil && c.Mode != shelf.Offline {
+		if c.stopUpdate != nil && c.Mode != records.Offline {
 			room--
 		}
 	}
@@ -103,7 +103,7 @@ func (p *page) update(ctx context.Context, c *channel) {
 	if c.ID != "" {
 		p.unreachable = errors.Is(err, instance.ErrUnreachable)
 	}
-	switch wait, planned := update.Wait(c.Subscription, c.edition.Channel, c.status, time.Now(), rand.Float64()); {
+	switch wait, planned := update.Wait(c.Subscription, c.listing.Channel, c.status, time.Now(), rand.Float64()); {
 	case !c.due.IsZero():
 		// Another update was asked for meanwhile.
 	case errors.Is(err, offline.ErrSuperseded):

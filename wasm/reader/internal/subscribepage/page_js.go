@@ -12,7 +12,7 @@ import (
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
 	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
 
@@ -44,11 +44,11 @@ func Start(reader *update.Reader) {
 
 func (p *page) find(credentials update.Credentials) {
 	p.found = p.reader.Find(p.address, credentials)
-	p.choice.Mode = shelf.Notify
-	if !p.offers(shelf.Notify) {
-		p.choice.Mode = shelf.List
+	p.choice.Mode = records.Notify
+	if !p.offers(records.Notify) {
+		p.choice.Mode = records.List
 	}
-	if subscription, err := p.reader.Shelf.Subscription(p.found.URL); err == nil {
+	if subscription, err := p.reader.Records.Subscription(p.found.URL); err == nil {
 		p.existing = true
 		p.choice = update.Choice{Mode: subscription.Mode, IntervalMinutes: subscription.IntervalMinutes}
 		p.choice.Log = p.found.Channel != nil && update.Logs(subscription, p.found.Channel)
@@ -69,7 +69,7 @@ func (p *page) linkToFile() {
 func (p *page) act(action, value string) {
 	switch action {
 	case "mode":
-		p.choice.Mode = shelf.Mode(value)
+		p.choice.Mode = records.Mode(value)
 	case "interval":
 		p.choice.IntervalMinutes, _ = strconv.Atoi(value)
 	case "log":
@@ -120,16 +120,16 @@ func (p *page) asksForLogin() bool {
 	return p.found.About.Owner && p.found.WantsLogin() && !hasThem
 }
 
-func (p *page) offers(mode shelf.Mode) bool { return p.obstacle(mode) == "" }
+func (p *page) offers(mode records.Mode) bool { return p.obstacle(mode) == "" }
 
 // obstacle says why a mode cannot be had, or is empty.
-func (p *page) obstacle(mode shelf.Mode) string {
+func (p *page) obstacle(mode records.Mode) string {
 	switch {
-	case mode == shelf.List:
+	case mode == records.List:
 		return ""
 	case p.found.Channel == nil && p.found.Carried == nil:
 		return "this needs a channel that can be read"
-	case mode == shelf.Notify:
+	case mode == records.Notify:
 		return ""
 	case !p.found.CanCopy():
 		return cmp.Or(p.found.About.Reason, "this site is only static files, with no worker to make a copy")

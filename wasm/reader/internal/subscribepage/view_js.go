@@ -11,14 +11,14 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
 
-var modeHints = map[shelf.Mode]string{
-	shelf.List:    "It goes in your channel bar, and nothing is checked.",
-	shelf.Notify:  "A red gleam marks whatever is new.",
-	shelf.Offline: "Its pages are also stored on this device, to read with no connection.",
+var modeHints = map[records.Mode]string{
+	records.List:    "It goes in your channel bar, and nothing is checked.",
+	records.Notify:  "A red gleam marks whatever is new.",
+	records.Offline: "Its pages are also stored on this device, to read with no connection.",
 }
 
 var intervalMinutes = []int{15, 60, 6 * 60, 12 * 60, 24 * 60, 7 * 24 * 60}
@@ -82,18 +82,18 @@ func scheduleWords(channel *cdfcore.Channel) string {
 }
 
 func contents(channel *cdfcore.Channel) string {
-	edition := shelf.Edition{Channel: channel}
+	listing := records.Listing{Channel: channel}
 	var things []string
-	if pages := edition.PageCount(); pages > 0 {
+	if pages := listing.PageCount(); pages > 0 {
 		things = append(things, parts.Count(pages, "page"))
 	}
-	if edition.DesktopItem() != nil {
+	if listing.DesktopItem() != nil {
 		things = append(things, "a desktop item")
 	}
-	if edition.ScreenSaver() != nil {
+	if listing.ScreenSaver() != nil {
 		things = append(things, "a screen saver")
 	}
-	if len(edition.Software()) > 0 {
+	if len(listing.Software()) > 0 {
 		things = append(things, "news of software (nothing is ever installed)")
 	}
 	return schedule.List(things, "and")
@@ -101,7 +101,7 @@ func contents(channel *cdfcore.Channel) string {
 
 func (p *page) form() *ui.Node {
 	modes := ui.El("fieldset modes", ui.Say("legend", "How would you like it?"))
-	for _, mode := range []shelf.Mode{shelf.List, shelf.Notify, shelf.Offline} {
+	for _, mode := range []records.Mode{records.List, records.Notify, records.Offline} {
 		hint, obstacle := modeHints[mode], p.obstacle(mode)
 		if obstacle != "" {
 			hint = api.Sentence(obstacle)
@@ -114,7 +114,7 @@ func (p *page) form() *ui.Node {
 	if p.existing {
 		verb = "Save changes"
 	}
-	adds := p.found.About.Owner && p.found.Carried == nil && p.choice.Mode != shelf.List && !p.asksForLogin()
+	adds := p.found.About.Owner && p.found.Carried == nil && p.choice.Mode != records.List && !p.asksForLogin()
 	return ui.El("form stack choices",
 		ui.El("div stack slot", ui.If(p.existing, parts.Notice("note", "you already have this channel")), p.login()),
 		modes,
@@ -136,12 +136,12 @@ func (p *page) interval() *ui.Node {
 	for _, minutes := range choices {
 		list.Add(parts.Option(strconv.Itoa(minutes), "Every "+parts.Period(minutes)))
 	}
-	list.Attr("data-action", "interval").Attr("value", strconv.Itoa(p.choice.IntervalMinutes)).Flag("disabled", p.choice.Mode == shelf.List)
+	list.Attr("data-action", "interval").Attr("value", strconv.Itoa(p.choice.IntervalMinutes)).Flag("disabled", p.choice.Mode == records.List)
 	return parts.Field("Check for changes", list)
 }
 
 func (p *page) consent() *ui.Node {
-	if p.found.Channel == nil || p.choice.Mode == shelf.List {
+	if p.found.Channel == nil || p.choice.Mode == records.List {
 		return nil
 	}
 	origin := update.LogOrigin(p.found.Channel)

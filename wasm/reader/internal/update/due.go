@@ -5,7 +5,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
 const (
@@ -24,17 +24,17 @@ const (
 
 // DueOnOpening reports whether the reader updates a subscription when it opens. One that is just
 // listed is read only until it has the listing of the instance's copy.
-func DueOnOpening(subscription shelf.Subscription) bool {
-	return subscription.Mode != shelf.List || subscription.ID != "" && subscription.Snapshot == ""
+func DueOnOpening(subscription records.Subscription) bool {
+	return subscription.Mode != records.List || subscription.ID != "" && subscription.Snapshot == ""
 }
 
 // Wait is how long an open reader leaves a subscription alone after a good update, or false for
 // ever. The fraction, from 0 to 1, picks the moment within the schedule's window.
-func Wait(subscription shelf.Subscription, channel *cdfcore.Channel, status api.Status, now time.Time, fraction float64) (time.Duration, bool) {
+func Wait(subscription records.Subscription, channel *cdfcore.Channel, status api.Status, now time.Time, fraction float64) (time.Duration, bool) {
 	switch {
 	case status.State == api.Crawling && status.Waiting == "":
 		return crawlPoll, true
-	case subscription.Mode == shelf.List:
+	case subscription.Mode == records.List:
 		return 0, false
 	case status.Waiting != "":
 		return Retry, true

@@ -15,7 +15,7 @@ import (
 	"github.com/channelbar/channelbar/wasm/reader/internal/devicetest"
 	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
 
@@ -52,7 +52,7 @@ func newFixture(t *testing.T) *fixture {
 	}}
 	f.answer = func(update.Upload) (int, error) { return 200, nil }
 	f.Reader = &update.Reader{
-		Shelf: shelf.Shelf{Storage: f.storage}, Instance: f.call, Device: f.device, Site: site,
+		Records: records.Store{Storage: f.storage}, Instance: f.call, Device: f.device, Site: site,
 		Fetch: func(url string) (*cdfcore.Document, string, error) { return f.document(), url, nil },
 		Send: func(upload update.Upload) (int, error) {
 			f.uploads = append(f.uploads, upload)
@@ -131,9 +131,9 @@ func (f *fixture) update() error {
 	return err
 }
 
-func (f *fixture) subscription() shelf.Subscription {
+func (f *fixture) subscription() records.Subscription {
 	f.t.Helper()
-	subscription, err := f.Shelf.Subscription(address)
+	subscription, err := f.Records.Subscription(address)
 	f.must(err)
 	return subscription
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/internal/core/hitlog"
 	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
 // Upload is one post of a page-hit log.
@@ -44,44 +44,44 @@ func LogOrigin(channel *cdfcore.Channel) string {
 }
 
 // Logs reports whether the visitor's views are logged. Consent holds only for the site that they were asked about.
-func Logs(subscription shelf.Subscription, channel *cdfcore.Channel) bool {
+func Logs(subscription records.Subscription, channel *cdfcore.Channel) bool {
 	return subscription.LogOrigin != "" && subscription.LogOrigin == LogOrigin(channel)
 }
 
 // StartView records that a page is being shown, if the channel asks for that and the visitor has
 // agreed. The function that it returns ends the view.
-func (r *Reader) StartView(subscription shelf.Subscription, edition shelf.Edition, url string, where hitlog.Context) (end func() error, err error) {
-	_, stored := edition.Stored[url]
+func (r *Reader) StartView(subscription records.Subscription, listing records.Listing, url string, where hitlog.Context) (end func() error, err error) {
+	_, stored := listing.Stored[url]
 	hit := hitlog.Hit{URL: url, Context: where, Offline: stored && subscription.Copy.Snapshot != "", Time: r.Now()}
-	if !Logs(subscription, edition.Channel) || !hitlog.NewFilter(edition.Channel).Wants(hit) {
+	if !Logs(subscription, listing.Channel) || !hitlog.NewFilter(listing.Channel).Wants(hit) {
 		return func() error { return nil }, nil
 	}
 	started := hit
 	return func() error {
 		hit.Duration = r.Now().Sub(hit.Time)
-		return r.Shelf.EndView(subscription.URL, hit)
-	}, r.Shelf.StartView(subscription.URL, started)
+		return r.Records.EndView(subscription.URL, hit)
+	}, r.Records.StartView(subscription.URL, started)
 }
 
 func (r *Reader) deliverHits(url string) error {
-	subscription, err := r.Shelf.Subscription(url)
+	subscription, err := r.Records.Subscription(url)
 	if err != nil || subscription.LogOrigin == "" {
 		return err
 	}
-	edition, err := r.Shelf.Edition(url)
+	listing, err := r.Records.Listing(url)
 	if err != nil {
 		return err
 	}
-	if !Logs(subscription, edition.Channel) {
-		return r.Shelf.DropHits(url)
+	if !Logs(subscription, listing.Channel) {
+		return r.Records.DropHits(url)
 	}
-	target := edition.Channel.LogTarget
+	target := listing.Channel.LogTarget
 	var cutoff time.Time
 	if target.PurgeMinutes > 0 {
 		cutoff = r.Now().Add(-time.Duration(target.PurgeMinutes) * time.Minute)
 	}
 	for {
-		batch, err := r.Shelf.NextBatch(url, fmt.Sprintf("%016x", rand.Uint64()), cutoff)
+		batch, err := r.Records.NextBatch(url, fmt.Sprintf("%016x", rand.Uint64()), cutoff)
 		if err != nil || len(batch.Hits) == 0 {
 			return err
 		}
@@ -93,13 +93,13 @@ func (r *Reader) deliverHits(url string) error {
 		if status >= 300 && status != 400 && status != 413 {
 			return fmt.Errorf("%s answered your page views with status %d, so they will be sent again later", subscription.LogOrigin, status)
 		}
-		if err := r.Shelf.ConfirmBatch(url, batch.Batch); err != nil {
+		if err := r.Records.ConfirmBatch(url, batch.Batch); err != nil {
 			return err
 		}
 	}
 }
 
-func (r *Reader) post(subscription *shelf.Subscription, target *cdfcore.LogTarget, log []byte) (int, error) {
+func (r *Reader) post(subscription *records.Subscription, target *cdfcore.LogTarget, log []byte) (int, error) {
 	if subscription.ID != "" && target.URL == r.Site+instance.LogPath(subscription.ID) {
 		// This is the only target that gets the cookie, or a channel could act as the owner.
 		return r.Send(Upload{URL: target.URL, Method: "POST", Body: log, WithCookie: subscription.Private})
@@ -126,7 +126,7 @@ func (r *Reader) post(subscription *shelf.Subscription, target *cdfcore.LogTarge
 	}
 	subscription.CORSTarget = target.URL
 	// The log has arrived, which is not to be undone by a failure to remember how.
-	_ = r.Shelf.Edit(subscription.URL, func(stored *shelf.Subscription) { stored.CORSTarget = target.URL })
+	_ = r.Records.Edit(subscription.URL, func(stored *records.Subscription) { stored.CORSTarget = target.URL })
 	return status, nil
 }
 

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/internal/core/hitlog"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
 
-func logging(t *testing.T, mode shelf.Mode, target, attributes string) *fixture {
+func logging(t *testing.T, mode records.Mode, target, attributes string) *fixture {
 	f := newFixture(t)
 	f.logTarget = `<LOGTARGET HREF="` + target + `" METHOD="POST" ` + attributes + `><PURGETIME HOUR="2"/></LOGTARGET>`
 	f.must(f.subscribe(update.Choice{Mode: mode, Log: true}), f.update())
@@ -18,8 +18,8 @@ func logging(t *testing.T, mode shelf.Mode, target, attributes string) *fixture 
 }
 
 func (f *fixture) view(lasting time.Duration) {
-	edition, err := f.Shelf.Edition(address)
-	end, starting := f.StartView(f.subscription(), edition, tides, hitlog.Window)
+	listing, err := f.Records.Listing(address)
+	end, starting := f.StartView(f.subscription(), listing, tides, hitlog.Window)
 	f.now = f.now.Add(lasting)
 	f.must(err, starting, end())
 }
@@ -34,7 +34,7 @@ func (f *fixture) sent() (logs []hitlog.Log) {
 }
 
 func TestAViewIsSentOnceOnTheViewersClock(t *testing.T) {
-	f := logging(t, shelf.Offline, "hits", "")
+	f := logging(t, records.Offline, "hits", "")
 	f.view(75 * time.Second)
 	f.must(f.update(), f.update())
 	want := hitlog.Hit{URL: tides, Context: hitlog.Window, Offline: true, Time: time.Date(2027, 1, 2, 9, 0, 0, 0, time.UTC), Duration: 75 * time.Second}
@@ -43,7 +43,7 @@ func TestAViewIsSentOnceOnTheViewersClock(t *testing.T) {
 }
 
 func TestScopeIsHonoured(t *testing.T) {
-	for mode, scopes := range map[shelf.Mode]map[string]int{shelf.Offline: {"OFFLINE": 1, "ONLINE": 0}, shelf.Notify: {"OFFLINE": 0, "ONLINE": 1}} {
+	for mode, scopes := range map[records.Mode]map[string]int{records.Offline: {"OFFLINE": 1, "ONLINE": 0}, records.Notify: {"OFFLINE": 0, "ONLINE": 1}} {
 		for scope, want := range scopes {
 			f := logging(t, mode, "hits", `SCOPE="`+scope+`"`)
 			f.view(time.Second)
@@ -54,7 +54,7 @@ func TestScopeIsHonoured(t *testing.T) {
 }
 
 func TestAnUnconfirmedBatchIsRepeatedAsItselfLessWhatHasExpired(t *testing.T) {
-	f := logging(t, shelf.Offline, site+"log/id", "")
+	f := logging(t, records.Offline, site+"log/id", "")
 	f.view(time.Hour)
 	f.view(time.Minute)
 	f.answer = func(update.Upload) (int, error) { return 0, errors.New("the answer was lost") }
@@ -70,7 +70,7 @@ func TestAnUnconfirmedBatchIsRepeatedAsItselfLessWhatHasExpired(t *testing.T) {
 }
 
 func TestConsentDoesNotFollowTheTargetToAnotherSite(t *testing.T) {
-	f := logging(t, shelf.Offline, "hits", "")
+	f := logging(t, records.Offline, "hits", "")
 	f.view(time.Second)
 	f.logTarget, f.content = `<LOGTARGET HREF="http://b.test/hits" METHOD="POST"/>`, "second"
 	f.must(f.update())
@@ -81,7 +81,7 @@ func TestConsentDoesNotFollowTheTargetToAnotherSite(t *testing.T) {
 
 func TestOnlyTheChannelsOwnLogGetsTheOwnersCookie(t *testing.T) {
 	for target, want := range map[string]bool{site + "log/id": true, site + "log/other": false, site + "api/channels/id/refresh": false} {
-		f := logging(t, shelf.Offline, target, "")
+		f := logging(t, records.Offline, target, "")
 		f.view(time.Second)
 		f.must(f.update())
 		f.check(target, want, f.uploads[0].WithCookie)
@@ -89,15 +89,15 @@ func TestOnlyTheChannelsOwnLogGetsTheOwnersCookie(t *testing.T) {
 }
 
 func TestJustListingAChannelEndsItsLogging(t *testing.T) {
-	f := logging(t, shelf.Notify, "hits", "")
-	f.must(f.subscribe(update.Choice{Mode: shelf.List, Log: true}))
+	f := logging(t, records.Notify, "hits", "")
+	f.must(f.subscribe(update.Choice{Mode: records.List, Log: true}))
 	f.view(time.Second)
 	f.must(f.update())
 	f.check("uploads", 0, len(f.uploads))
 }
 
 func TestATargetThatHasAnsweredByCORSIsNeverSentALogBlind(t *testing.T) {
-	f := logging(t, shelf.Offline, "hits", "")
+	f := logging(t, records.Offline, "hits", "")
 	f.view(time.Second)
 	f.must(f.update())
 	f.view(time.Second)

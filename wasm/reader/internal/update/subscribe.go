@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
 // Choice is how the visitor wants a channel.
 type Choice struct {
-	Mode            shelf.Mode
+	Mode            records.Mode
 	IntervalMinutes int
 	// Log is the visitor's consent to page-hit logging.
 	Log bool
@@ -29,19 +29,19 @@ func (r *Reader) Subscribe(found Found, choice Choice) (string, error) {
 	address := cmp.Or(status.URL, found.URL)
 	logOrigin := ""
 	// The page asks no consent for a channel that is just listed, and so could not take one back.
-	if choice.Log && choice.Mode != shelf.List && found.Channel != nil {
+	if choice.Log && choice.Mode != records.List && found.Channel != nil {
 		logOrigin = LogOrigin(found.Channel)
 	}
-	needsEdition := false
-	err = r.Shelf.Save(address, func(subscription *shelf.Subscription) {
+	needsListing := false
+	err = r.Records.Save(address, func(subscription *records.Subscription) {
 		if subscription.Added.IsZero() {
 			subscription.Added, subscription.Checked = r.Now(), r.Now()
 		}
-		needsEdition = subscription.Snapshot == "" || subscription.ID != status.ID
-		if needsEdition || choice.Mode != shelf.Offline {
-			subscription.Copy = shelf.Copy{}
+		needsListing = subscription.Snapshot == "" || subscription.ID != status.ID
+		if needsListing || choice.Mode != records.Offline {
+			subscription.Copy = records.Copy{}
 		}
-		if choice.Mode == shelf.List {
+		if choice.Mode == records.List {
 			subscription.Unread = nil
 		}
 		subscription.Mode, subscription.IntervalMinutes, subscription.LogOrigin = choice.Mode, choice.IntervalMinutes, logOrigin
@@ -49,12 +49,12 @@ func (r *Reader) Subscribe(found Found, choice Choice) (string, error) {
 		subscription.Private = status.ID != "" && !status.Public || found.Credentials.Given()
 	})
 	if err == nil && logOrigin == "" {
-		err = r.Shelf.DropHits(address)
+		err = r.Records.DropHits(address)
 	}
-	if err == nil && needsEdition && found.Channel != nil {
-		err = r.Shelf.Publish(address, shelf.Edition{Channel: found.Channel})
+	if err == nil && needsListing && found.Channel != nil {
+		err = r.Records.Publish(address, records.Listing{Channel: found.Channel})
 	}
-	return address, errors.Join(err, r.Tidy())
+	return address, errors.Join(err, r.DropUnusedCopies())
 }
 
 // carrier is the channel on the instance that a subscription will follow, or a zero status.
@@ -63,11 +63,11 @@ func (r *Reader) carrier(found Found, choice Choice) (api.Status, error) {
 	switch {
 	case found.Carried != nil && !hasLogin:
 		return *found.Carried, nil
-	case choice.Mode == shelf.Offline && !found.CanCopy():
+	case choice.Mode == records.Offline && !found.CanCopy():
 		return api.Status{}, errors.New(cmp.Or(found.About.Reason, "only an instance with a worker can make a copy"))
-	case choice.Mode == shelf.List && found.Carried == nil || !found.CanCopy():
+	case choice.Mode == records.List && found.Carried == nil || !found.CanCopy():
 		return api.Status{}, nil
-	case choice.Mode == shelf.Notify && found.unfetched && !hasLogin:
+	case choice.Mode == records.Notify && found.unfetched && !hasLogin:
 		// The site may turn the instance away, and still answer a browser.
 		return api.Status{}, nil
 	}
@@ -82,7 +82,7 @@ func (r *Reader) carrier(found Found, choice Choice) (api.Status, error) {
 		request.IntervalMinutes = max(float64(choice.IntervalMinutes), found.About.MinIntervalMinutes)
 	}
 	status, err := r.Instance.Subscribe(request)
-	if err != nil && choice.Mode == shelf.Notify && !hasLogin {
+	if err != nil && choice.Mode == records.Notify && !hasLogin {
 		// An instance that is full need not stop the browser from watching the channel itself.
 		return api.Status{}, nil
 	}
@@ -96,12 +96,12 @@ func (r *Reader) Restore(address, mode string, intervalMinutes int) (added bool,
 	if found.URL == "" {
 		return false, found.Problem
 	}
-	if _, err := r.Shelf.Subscription(found.URL); !errors.Is(err, shelf.ErrNotSubscribed) {
+	if _, err := r.Records.Subscription(found.URL); !errors.Is(err, records.ErrNotSubscribed) {
 		return false, err
 	}
-	choice := Choice{Mode: shelf.Mode(strings.ToLower(mode))}
-	if choice.Mode != shelf.List && (choice.Mode != shelf.Offline || !found.CanCopy()) {
-		choice.Mode = shelf.Notify
+	choice := Choice{Mode: records.Mode(strings.ToLower(mode))}
+	if choice.Mode != records.List && (choice.Mode != records.Offline || !found.CanCopy()) {
+		choice.Mode = records.Notify
 	}
 	if intervalMinutes > 0 {
 		choice.IntervalMinutes = min(max(intervalMinutes, shortestIntervalMinutes), longestIntervalMinutes)
@@ -111,35 +111,37 @@ func (r *Reader) Restore(address, mode string, intervalMinutes int) (added bool,
 }
 
 // Unsubscribe removes a subscription and its copy from the device.
-func (r *Reader) Unsubscribe(url string) error { return errors.Join(r.Shelf.Remove(url), r.Tidy()) }
+func (r *Reader) Unsubscribe(url string) error {
+	return errors.Join(r.Records.Remove(url), r.DropUnusedCopies())
+}
 
 // ForgetPrivate removes every private channel, with its copy, from the device.
 func (r *Reader) ForgetPrivate() error {
-	subscriptions, err := r.Shelf.Subscriptions()
+	subscriptions, err := r.Records.Subscriptions()
 	for _, subscription := range subscriptions {
 		if subscription.Private {
-			err = errors.Join(err, r.Shelf.Remove(subscription.URL))
+			err = errors.Join(err, r.Records.Remove(subscription.URL))
 		}
 	}
-	return errors.Join(err, r.Tidy())
+	return errors.Join(err, r.DropUnusedCopies())
 }
 
 // SignOut removes the private channels first, which works with no connection, and then the cookie.
 func (r *Reader) SignOut() error { return errors.Join(r.ForgetPrivate(), r.Instance.SignOut()) }
 
-// Tidy drops the copies that no subscription wants.
-func (r *Reader) Tidy() error {
+// DropUnusedCopies drops the copies that no subscription wants.
+func (r *Reader) DropUnusedCopies() error {
 	// The copies are listed first, so that one which another tab starts meanwhile is not taken for an orphan.
 	ids, err := r.Device.IDs()
 	if err != nil {
 		return err
 	}
-	subscriptions, err := r.Shelf.Subscriptions()
+	subscriptions, err := r.Records.Subscriptions()
 	if err != nil {
 		return err
 	}
 	for _, id := range ids {
-		if !slices.ContainsFunc(subscriptions, func(s shelf.Subscription) bool { return s.ID == id && s.Mode == shelf.Offline }) {
+		if !slices.ContainsFunc(subscriptions, func(s records.Subscription) bool { return s.ID == id && s.Mode == records.Offline }) {
 			err = errors.Join(err, r.Device.Drop(id))
 		}
 	}

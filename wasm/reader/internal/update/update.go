@@ -13,12 +13,12 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
 // Reader is one browser's subscriptions, and the means to look after them.
 type Reader struct {
-	Shelf    shelf.Shelf
+	Records  records.Store
 	Instance instance.Client
 	Device   offline.Device
 	// Site is the address of the site that the reader is part of, with its slash.
@@ -57,14 +57,14 @@ func (r *Reader) Update(ctx context.Context, url string, report func(offline.Pro
 	if err == nil {
 		err = r.deliverHits(url)
 	}
-	saving := r.Shelf.Edit(url, func(subscription *shelf.Subscription) {
+	saving := r.Records.Edit(url, func(subscription *records.Subscription) {
 		if err != nil {
 			subscription.Problem = err.Error()
 		} else {
 			subscription.Problem, subscription.Checked = "", r.Now()
 		}
 	})
-	if errors.Is(saving, shelf.ErrNotSubscribed) {
+	if errors.Is(saving, records.ErrNotSubscribed) {
 		// Another tab unsubscribed or signed out meanwhile, and nothing that this update wrote may stay.
 		return status, r.Unsubscribe(url)
 	}
@@ -72,7 +72,7 @@ func (r *Reader) Update(ctx context.Context, url string, report func(offline.Pro
 }
 
 func (r *Reader) attempt(ctx context.Context, url string, report func(offline.Progress)) (api.Status, error) {
-	subscription, err := r.Shelf.Subscription(url)
+	subscription, err := r.Records.Subscription(url)
 	if err != nil {
 		return api.Status{}, err
 	}
@@ -81,7 +81,7 @@ func (r *Reader) attempt(ctx context.Context, url string, report func(offline.Pr
 		if found.Channel == nil {
 			return api.Status{}, found.Problem
 		}
-		return api.Status{}, r.Shelf.Publish(url, shelf.Edition{Channel: found.Channel})
+		return api.Status{}, r.Records.Publish(url, records.Listing{Channel: found.Channel})
 	}
 	status, err := r.Instance.Status(subscription.ID)
 	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Status == 404 {
@@ -94,10 +94,10 @@ func (r *Reader) attempt(ctx context.Context, url string, report func(offline.Pr
 }
 
 // follow moves a subscription on to the instance's newest snapshot.
-func (r *Reader) follow(ctx context.Context, subscription shelf.Subscription, snapshot string, report func(offline.Progress)) (err error) {
+func (r *Reader) follow(ctx context.Context, subscription records.Subscription, snapshot string, report func(offline.Progress)) (err error) {
 	var cache offline.Cache
 	onDevice := ""
-	if subscription.Mode == shelf.Offline {
+	if subscription.Mode == records.Offline {
 		if cache, err = r.Device.Open(subscription.ID); err != nil {
 			return err
 		}
@@ -108,14 +108,14 @@ func (r *Reader) follow(ctx context.Context, subscription shelf.Subscription, sn
 	if subscription.Snapshot == snapshot && (cache == nil || onDevice == snapshot && subscription.Copy.Snapshot == snapshot) {
 		return nil
 	}
-	manifest, edition, err := r.readSnapshot(subscription, snapshot)
+	manifest, listing, err := r.readSnapshot(subscription, snapshot)
 	if err != nil {
 		return err
 	}
 	// The listing must describe the pages that open. Until there is a copy on the device those are
 	// the instance's; after that, the listing changes only when the copy has.
 	if onDevice == "" {
-		err = errors.Join(r.Shelf.Publish(subscription.URL, edition), r.setCopy(subscription.URL, shelf.Copy{}))
+		err = errors.Join(r.Records.Publish(subscription.URL, listing), r.setCopy(subscription.URL, records.Copy{}))
 	}
 	if err != nil || cache == nil {
 		return err
@@ -123,7 +123,7 @@ func (r *Reader) follow(ctx context.Context, subscription shelf.Subscription, sn
 	if err = r.sync(ctx, subscription.URL, cache, manifest, report); err != nil || onDevice == "" {
 		return err
 	}
-	return r.Shelf.Publish(subscription.URL, edition)
+	return r.Records.Publish(subscription.URL, listing)
 }
 
 func (r *Reader) sync(ctx context.Context, url string, cache offline.Cache, manifest *instance.Manifest, report func(offline.Progress)) error {
@@ -132,21 +132,21 @@ func (r *Reader) sync(ctx context.Context, url string, cache offline.Cache, mani
 	if err := offline.Sync(ctx, cache, manifest, report); err != nil {
 		return err
 	}
-	return r.setCopy(url, shelf.Copy{Snapshot: manifest.Snapshot, Files: len(manifest.Entries), Bytes: manifest.Bytes(), Synced: r.Now()})
+	return r.setCopy(url, records.Copy{Snapshot: manifest.Snapshot, Files: len(manifest.Entries), Bytes: manifest.Bytes(), Synced: r.Now()})
 }
 
-func (r *Reader) setCopy(url string, copied shelf.Copy) error {
-	return r.Shelf.Edit(url, func(subscription *shelf.Subscription) {
-		if subscription.Mode == shelf.Offline {
+func (r *Reader) setCopy(url string, copied records.Copy) error {
+	return r.Records.Edit(url, func(subscription *records.Subscription) {
+		if subscription.Mode == records.Offline {
 			subscription.Copy = copied
 		}
 	})
 }
 
-func (r *Reader) readSnapshot(subscription shelf.Subscription, snapshot string) (*instance.Manifest, shelf.Edition, error) {
+func (r *Reader) readSnapshot(subscription records.Subscription, snapshot string) (*instance.Manifest, records.Listing, error) {
 	manifest, err := r.Instance.Manifest(subscription.ID)
 	if err != nil {
-		return nil, shelf.Edition{}, err
+		return nil, records.Listing{}, err
 	}
 	model, err := r.Instance.Model(subscription.ID)
 	if err == nil && (model.Snapshot != snapshot || manifest.Snapshot != snapshot) {
@@ -154,25 +154,25 @@ func (r *Reader) readSnapshot(subscription shelf.Subscription, snapshot string) 
 		err = offline.ErrSuperseded
 	}
 	if err != nil {
-		return nil, shelf.Edition{}, err
+		return nil, records.Listing{}, err
 	}
-	edition := shelf.Edition{Channel: model.Channel, Snapshot: snapshot, Stored: locate(model.Channel, manifest)}
+	listing := records.Listing{Channel: model.Channel, Snapshot: snapshot, Stored: locate(model.Channel, manifest)}
 	// The instance's digest only adds what the pages say of themselves, which is no reason to hold a copy back.
 	if headlines, err := r.Instance.Digest(subscription.ID, completedHeadlines); err == nil {
-		edition.Complete(subscription.URL, headlines)
+		listing.Complete(subscription.URL, headlines)
 	}
-	return manifest, edition, nil
+	return manifest, listing, nil
 }
 
 // locate finds the channel's pages and logos in a copy.
-func locate(channel *cdfcore.Channel, manifest *instance.Manifest) map[string]shelf.Stored {
-	stored := map[string]shelf.Stored{}
+func locate(channel *cdfcore.Channel, manifest *instance.Manifest) map[string]records.Stored {
+	stored := map[string]records.Stored{}
 	add := func(url string) {
 		if entry, ok := manifest.Find(url); ok {
 			if at := strings.IndexByte(url, '#'); at >= 0 {
 				entry.Copy += url[at:]
 			}
-			stored[url] = shelf.Stored{Path: entry.Copy, Sum: entry.SHA256[:min(len(entry.SHA256), 16)]}
+			stored[url] = records.Stored{Path: entry.Copy, Sum: entry.SHA256[:min(len(entry.SHA256), 16)]}
 		}
 	}
 	for node := range channel.All {

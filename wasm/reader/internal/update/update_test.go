@@ -9,11 +9,11 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
 
-var keepOffline = update.Choice{Mode: shelf.Offline, Public: true}
+var keepOffline = update.Choice{Mode: records.Offline, Public: true}
 
 func TestTheListingChangesOnlyWhenTheCopyHas(t *testing.T) {
 	f := newFixture(t)
@@ -57,23 +57,23 @@ func TestTheCopyOutlivesTheChannelOnTheInstance(t *testing.T) {
 
 func TestLeavingOfflineModeFreesTheDevice(t *testing.T) {
 	f := newFixture(t)
-	f.must(f.subscribe(keepOffline), f.update(), f.subscribe(update.Choice{Mode: shelf.Notify}), f.update())
-	f.check("copies", []any{0, shelf.Copy{}}, []any{len(f.device.Caches), f.subscription().Copy})
+	f.must(f.subscribe(keepOffline), f.update(), f.subscribe(update.Choice{Mode: records.Notify}), f.update())
+	f.check("copies", []any{0, records.Copy{}}, []any{len(f.device.Caches), f.subscription().Copy})
 }
 
 func TestAnInstanceIsAskedOnlyForWhatItMayAndNeedCarry(t *testing.T) {
 	for _, test := range []struct {
-		mode                   shelf.Mode
+		mode                   records.Mode
 		refuses, full, blocked bool
 		want                   string
 	}{
-		{mode: shelf.List, want: "browser"},
-		{mode: shelf.Notify, want: "instance"},
-		{mode: shelf.Notify, refuses: true, want: "browser"},
-		{mode: shelf.Notify, full: true, want: "browser"},
-		{mode: shelf.Notify, blocked: true, want: "browser"},
-		{mode: shelf.Offline, refuses: true, want: "not that host"},
-		{mode: shelf.Offline, full: true, want: "The instance is full."},
+		{mode: records.List, want: "browser"},
+		{mode: records.Notify, want: "instance"},
+		{mode: records.Notify, refuses: true, want: "browser"},
+		{mode: records.Notify, full: true, want: "browser"},
+		{mode: records.Notify, blocked: true, want: "browser"},
+		{mode: records.Offline, refuses: true, want: "not that host"},
+		{mode: records.Offline, full: true, want: "The instance is full."},
 	} {
 		f := newFixture(t)
 		f.refuses, f.full, f.blocked = test.refuses, test.full, test.blocked
@@ -99,7 +99,7 @@ func TestCredentialsInAnAddressMakeItPrivateAndAreNotKept(t *testing.T) {
 func TestSigningOutRemovesPrivateChannelsEvenOffline(t *testing.T) {
 	for public, left := range map[bool]bool{true: true, false: false} {
 		f := newFixture(t)
-		f.must(f.subscribe(update.Choice{Mode: shelf.Offline, Public: public}), f.update())
+		f.must(f.subscribe(update.Choice{Mode: records.Offline, Public: public}), f.update())
 		f.check("says that the cookie stays", true, f.SignOut() != nil)
 		f.check("left", []bool{left, left}, []bool{len(f.storage) > 0, len(f.device.Caches) > 0})
 	}
@@ -107,8 +107,8 @@ func TestSigningOutRemovesPrivateChannelsEvenOffline(t *testing.T) {
 
 func TestSigningOutDuringASyncLeavesNothing(t *testing.T) {
 	f := newFixture(t)
-	f.must(f.subscribe(update.Choice{Mode: shelf.Offline}))
-	f.device.Fault = func(string) error { return f.Shelf.Remove(address) }
+	f.must(f.subscribe(update.Choice{Mode: records.Offline}))
+	f.device.Fault = func(string) error { return f.Records.Remove(address) }
 	f.must(f.update())
 	f.check("left", 0, len(f.storage)+len(f.device.Caches))
 }
@@ -119,20 +119,20 @@ func TestRestoringKeepsWhatItCanAndOverwritesNothing(t *testing.T) {
 	added, err := f.Restore(address, "offline", 1)
 	again, errAgain := f.Restore(address, "list", 0)
 	f.must(err, errAgain)
-	f.check("restored", []any{true, false, shelf.Notify, 15}, []any{added, again, f.subscription().Mode, f.subscription().IntervalMinutes})
+	f.check("restored", []any{true, false, records.Notify, 15}, []any{added, again, f.subscription().Mode, f.subscription().IntervalMinutes})
 }
 
 func TestHowLongAnOpenReaderWaits(t *testing.T) {
 	f := newFixture(t)
-	notify, planned := shelf.Subscription{Mode: shelf.Notify, Added: f.now}, api.Status{NextUpdate: new(f.now.Add(time.Hour))}
+	notify, planned := records.Subscription{Mode: records.Notify, Added: f.now}, api.Status{NextUpdate: new(f.now.Add(time.Hour))}
 	for want, test := range map[time.Duration]struct {
-		subscription shelf.Subscription
+		subscription records.Subscription
 		status       api.Status
 	}{
-		0:                {shelf.Subscription{Mode: shelf.List}, planned},
+		0:                {records.Subscription{Mode: records.List}, planned},
 		time.Second:      {notify, api.Status{State: api.Crawling}},
 		update.Retry:     {notify, api.Status{State: api.Crawling, Waiting: "for tomorrow's quota"}},
-		30 * time.Minute: {shelf.Subscription{Mode: shelf.Notify, IntervalMinutes: 30}, planned},
+		30 * time.Minute: {records.Subscription{Mode: records.Notify, IntervalMinutes: 30}, planned},
 		61 * time.Minute: {notify, planned},
 		15 * time.Hour:   {notify, api.Status{}},
 	} {
@@ -144,7 +144,7 @@ func TestHowLongAnOpenReaderWaits(t *testing.T) {
 func TestAVisitorsLoginIsIgnoredSoTheSubscriptionIsNotTakenForTheOwners(t *testing.T) {
 	f := newFixture(t)
 	f.refuses, f.visitor = true, true
-	_, err := f.Subscribe(f.Find("http://me:secret@a.test/c.cdf", update.Credentials{}), update.Choice{Mode: shelf.Notify})
+	_, err := f.Subscribe(f.Find("http://me:secret@a.test/c.cdf", update.Credentials{}), update.Choice{Mode: records.Notify})
 	f.must(err, f.ForgetPrivate())
 	f.check("address", address, f.subscription().URL)
 }

@@ -1,4 +1,4 @@
-package shelf
+package records
 
 import (
 	"slices"
@@ -20,7 +20,7 @@ type hits struct {
 	Sealed hitlog.Log `json:"sealed"`
 }
 
-func (s Shelf) changeHits(url string, edit func(*hits)) error {
+func (s Store) changeHits(url string, edit func(*hits)) error {
 	return change(s.Storage, hitsPrefix+url, func(stored *hits) error {
 		edit(stored)
 		return nil
@@ -28,14 +28,14 @@ func (s Shelf) changeHits(url string, edit func(*hits)) error {
 }
 
 // StartView records a view as it begins, since a tab may close without warning.
-func (s Shelf) StartView(url string, hit hitlog.Hit) error {
+func (s Store) StartView(url string, hit hitlog.Hit) error {
 	return s.changeHits(url, func(stored *hits) {
 		stored.Waiting = append(stored.Waiting[max(0, len(stored.Waiting)+1-maxWaitingHits):], hit)
 	})
 }
 
 // EndView gives a view its duration, unless it has been sent in the meantime.
-func (s Shelf) EndView(url string, hit hitlog.Hit) error {
+func (s Store) EndView(url string, hit hitlog.Hit) error {
 	return s.changeHits(url, func(stored *hits) {
 		for i, started := range stored.Waiting {
 			if started.URL == hit.URL && started.Time.Equal(hit.Time) {
@@ -47,7 +47,7 @@ func (s Shelf) EndView(url string, hit hitlog.Hit) error {
 
 // NextBatch drops the hits from before the cutoff and gives those to send now: the batch that is
 // still unconfirmed, or else a new one of the given name. It is empty when nothing waits.
-func (s Shelf) NextBatch(url, name string, cutoff time.Time) (batch hitlog.Log, err error) {
+func (s Store) NextBatch(url, name string, cutoff time.Time) (batch hitlog.Log, err error) {
 	expired := func(hit hitlog.Hit) bool { return hit.Time.Before(cutoff) }
 	err = s.changeHits(url, func(stored *hits) {
 		stored.Waiting = slices.DeleteFunc(stored.Waiting, expired)
@@ -62,7 +62,7 @@ func (s Shelf) NextBatch(url, name string, cutoff time.Time) (batch hitlog.Log, 
 }
 
 // ConfirmBatch forgets a batch that the target has answered.
-func (s Shelf) ConfirmBatch(url, name string) error {
+func (s Store) ConfirmBatch(url, name string) error {
 	return s.changeHits(url, func(stored *hits) {
 		if stored.Sealed.Batch == name {
 			stored.Sealed = hitlog.Log{}
@@ -71,6 +71,6 @@ func (s Shelf) ConfirmBatch(url, name string) error {
 }
 
 // DropHits forgets every view that has not been sent.
-func (s Shelf) DropHits(url string) error {
+func (s Store) DropHits(url string) error {
 	return s.changeHits(url, func(stored *hits) { *stored = hits{} })
 }

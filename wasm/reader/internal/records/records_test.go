@@ -1,4 +1,4 @@
-package shelf_test
+package records_test
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/wasm/reader/internal/devicetest"
-	"github.com/channelbar/channelbar/wasm/reader/internal/shelf"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
 const (
@@ -24,21 +24,21 @@ func must(t *testing.T, errs ...error) {
 	}
 }
 
-// edition reads "ITEMS|SUM", where the sum is that of the stored page a.
-func edition(t *testing.T, text string) shelf.Edition {
+// listing reads "ITEMS|SUM", where the sum is that of the stored page a.
+func listing(t *testing.T, text string) records.Listing {
 	items, sum, _ := strings.Cut(text, "|")
 	channel, err := cdfcore.Parse([]byte("<CHANNEL>"+items+"</CHANNEL>"), cdfcore.Options{URL: address})
 	must(t, err)
-	return shelf.Edition{Channel: channel, Stored: map[string]shelf.Stored{site + "a": {Sum: sum}}}
+	return records.Listing{Channel: channel, Stored: map[string]records.Stored{site + "a": {Sum: sum}}}
 }
 
-func subscribed(t *testing.T, mode shelf.Mode) shelf.Shelf {
-	s := shelf.Shelf{Storage: devicetest.Storage{}}
-	must(t, s.Save(address, func(subscription *shelf.Subscription) { subscription.Mode = mode }))
+func subscribed(t *testing.T, mode records.Mode) records.Store {
+	s := records.Store{Storage: devicetest.Storage{}}
+	must(t, s.Save(address, func(subscription *records.Subscription) { subscription.Mode = mode }))
 	return s
 }
 
-func unread(t *testing.T, s shelf.Shelf) string {
+func unread(t *testing.T, s records.Store) string {
 	subscription, err := s.Subscription(address)
 	must(t, err)
 	return strings.ReplaceAll(strings.Join(slices.Sorted(maps.Keys(subscription.Unread)), " "), site, "")
@@ -54,7 +54,7 @@ func TestWhatGleams(t *testing.T) {
 	used := func(usage string) string { return `<ITEM HREF="b"><USAGE VALUE="` + usage + `"/></ITEM>` }
 	software := func(version string) string { return `<SOFTPKG NAME="x" VERSION="` + version + `"/>` }
 	for name, test := range map[string]struct {
-		editions []string
+		listings []string
 		want     string
 	}{
 		"nothing at first":              {[]string{a + b}, ""},
@@ -70,13 +70,13 @@ func TestWhatGleams(t *testing.T) {
 		"a hidden item":                 {[]string{a, a + used("NONE")}, ""},
 		"in a hidden folder":            {[]string{a, a + `<CHANNEL><USAGE VALUE="NONE"/>` + b + `</CHANNEL>`}, ""},
 		"a desktop item":                {[]string{a, a + used("DesktopComponent")}, "b"},
-		"a version that rises":          {[]string{software("1,9,0,0"), software("1,10")}, shelf.SoftwareKey},
+		"a version that rises":          {[]string{software("1,9,0,0"), software("1,10")}, records.SoftwareKey},
 		"a version that falls":          {[]string{software("1,10"), software("1,9,0,0")}, ""},
 		"a version written another way": {[]string{software("1,2"), software("1.2.0.0")}, ""},
 	} {
-		s := subscribed(t, shelf.Notify)
-		for _, text := range test.editions {
-			must(t, s.Publish(address, edition(t, text)))
+		s := subscribed(t, records.Notify)
+		for _, text := range test.listings {
+			must(t, s.Publish(address, listing(t, text)))
 		}
 		if got := unread(t, s); got != test.want {
 			t.Errorf("%s: %q gleams, want %q", name, got, test.want)
@@ -85,9 +85,9 @@ func TestWhatGleams(t *testing.T) {
 }
 
 func TestReadingClearsAGleamAndListingSetsNone(t *testing.T) {
-	for mode, want := range map[shelf.Mode]string{shelf.Notify: "b", shelf.List: ""} {
-		s, both := subscribed(t, mode), edition(t, `<ITEM HREF="a"/><ITEM HREF="b"/>`)
-		must(t, s.Publish(address, edition(t, "")), s.Publish(address, both), s.MarkRead(address, site+"a"), s.Publish(address, both))
+	for mode, want := range map[records.Mode]string{records.Notify: "b", records.List: ""} {
+		s, both := subscribed(t, mode), listing(t, `<ITEM HREF="a"/><ITEM HREF="b"/>`)
+		must(t, s.Publish(address, listing(t, "")), s.Publish(address, both), s.MarkRead(address, site+"a"), s.Publish(address, both))
 		if got := unread(t, s); got != want {
 			t.Errorf("%s: %q gleams, want %q", mode, got, want)
 		}
@@ -95,10 +95,10 @@ func TestReadingClearsAGleamAndListingSetsNone(t *testing.T) {
 }
 
 func TestARemovedSubscriptionStaysRemoved(t *testing.T) {
-	s := subscribed(t, shelf.Notify)
-	must(t, s.Publish(address, edition(t, "")), s.DropHits(address), s.Remove(address))
-	for _, err := range []error{s.Publish(address, edition(t, "")), s.MarkRead(address, "x")} {
-		if !errors.Is(err, shelf.ErrNotSubscribed) {
+	s := subscribed(t, records.Notify)
+	must(t, s.Publish(address, listing(t, "")), s.DropHits(address), s.Remove(address))
+	for _, err := range []error{s.Publish(address, listing(t, "")), s.MarkRead(address, "x")} {
+		if !errors.Is(err, records.ErrNotSubscribed) {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -110,10 +110,10 @@ func TestARemovedSubscriptionStaysRemoved(t *testing.T) {
 func TestANewerFormatIsRefusedAndKept(t *testing.T) {
 	const record = `{"version": 2, "value": []}`
 	storage := devicetest.Storage{"subscription " + address: []byte(record)}
-	s := shelf.Shelf{Storage: storage}
+	s := records.Store{Storage: storage}
 	_, listing := s.Subscriptions()
-	for _, err := range []error{listing, s.Save(address, func(*shelf.Subscription) {})} {
-		if !errors.Is(err, shelf.ErrNewerFormat) || string(storage["subscription "+address]) != record {
+	for _, err := range []error{listing, s.Save(address, func(*records.Subscription) {})} {
+		if !errors.Is(err, records.ErrNewerFormat) || string(storage["subscription "+address]) != record {
 			t.Errorf("got %v and %q", err, storage)
 		}
 	}

@@ -1,4 +1,4 @@
-package shelf
+package records
 
 import (
 	"time"
@@ -18,7 +18,7 @@ func headlineOf(item digest.Item) Headline {
 }
 
 // Digest is the channel's part of the start page. Gathering it is quicker than decoding it would be.
-func (e Edition) Digest(url string) digest.Digest {
+func (e Listing) Digest(url string) digest.Digest {
 	items, _ := digest.Items(digest.PublicURL(url), e.Channel, nil)
 	for i := range items {
 		item := &items[i]
@@ -31,7 +31,7 @@ func (e Edition) Digest(url string) digest.Digest {
 }
 
 // Complete keeps what the instance's digest says beyond the channel file.
-func (e *Edition) Complete(url string, from digest.Digest) {
+func (e *Listing) Complete(url string, from digest.Digest) {
 	e.Headlines = map[string]Headline{}
 	own := e.Digest(url)
 	for _, item := range from.Items {

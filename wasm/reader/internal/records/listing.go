@@ -1,4 +1,4 @@
-package shelf
+package records
 
 import (
 	"bytes"
@@ -7,10 +7,10 @@ import (
 	"github.com/channelbar/channelbar/cdfcore"
 )
 
-// Edition is a channel as it stood at one update.
-type Edition struct {
+// Listing is a channel as it stood at one update.
+type Listing struct {
 	Channel *cdfcore.Channel `json:"channel"`
-	// Snapshot names the instance's copy that the edition was made from, if any.
+	// Snapshot names the instance's copy that the listing was made from, if any.
 	Snapshot string `json:"snapshot,omitempty"`
 	// Stored holds, by URL, those of the channel's pages and logos that are in that copy.
 	Stored map[string]Stored `json:"stored,omitempty"`
@@ -26,35 +26,35 @@ type Stored struct {
 	Sum string `json:"sum"`
 }
 
-// Edition is the one last saved. For a channel that has never been read, it has only the address.
-func (s Shelf) Edition(url string) (Edition, error) {
-	edition, err := read[Edition](s.Storage, editionPrefix+url)
-	if edition.Channel == nil {
-		edition.Channel = &cdfcore.Channel{Node: cdfcore.Node{Kind: cdfcore.KindChannel, Title: url}}
+// Listing is the one last saved. For a channel that has never been read, it has only the address.
+func (s Store) Listing(url string) (Listing, error) {
+	listing, err := read[Listing](s.Storage, listingPrefix+url)
+	if listing.Channel == nil {
+		listing.Channel = &cdfcore.Channel{Node: cdfcore.Node{Kind: cdfcore.KindChannel, Title: url}}
 	}
-	return edition, err
+	return listing, err
 }
 
-// Publish makes an edition the current one, and sets the gleam on what has changed since the last.
-func (s Shelf) Publish(url string, edition Edition) error {
-	data, err := encode(edition)
+// Publish makes a listing the current one, and sets the gleam on what has changed since the last.
+func (s Store) Publish(url string, listing Listing) error {
+	data, err := encode(listing)
 	if err != nil {
 		return err
 	}
-	stored, err := s.Storage.Get(editionPrefix + url)
+	stored, err := s.Storage.Get(listingPrefix + url)
 	if err != nil {
 		return err
 	}
 	if bytes.Equal(stored, data) {
-		return s.Edit(url, func(subscription *Subscription) { subscription.Snapshot = edition.Snapshot })
+		return s.Edit(url, func(subscription *Subscription) { subscription.Snapshot = listing.Snapshot })
 	}
-	previous, err := decode[Edition](stored)
+	previous, err := decode[Listing](stored)
 	if err != nil {
 		return err
 	}
-	pages := edition.pages()
-	changed := edition.changesSince(previous, pages)
-	// Gleams are saved first: if the edition is then lost, the next update finds the same changes.
+	pages := listing.pages()
+	changed := listing.changesSince(previous, pages)
+	// Gleams are saved first: if the listing is then lost, the next update finds the same changes.
 	err = s.Edit(url, func(subscription *Subscription) {
 		if subscription.Mode == List {
 			subscription.Unread = nil
@@ -62,24 +62,24 @@ func (s Shelf) Publish(url string, edition Edition) error {
 		}
 		maps.Copy(changed, subscription.Unread)
 		maps.DeleteFunc(changed, func(key string, _ bool) bool {
-			return pages[key] == nil && (key != SoftwareKey || len(edition.Software()) == 0)
+			return pages[key] == nil && (key != SoftwareKey || len(listing.Software()) == 0)
 		})
 		subscription.Unread = changed
 	})
 	if err != nil {
 		return err
 	}
-	if err := s.Storage.Change(editionPrefix+url, func([]byte) ([]byte, error) { return data, nil }); err != nil {
+	if err := s.Storage.Change(listingPrefix+url, func([]byte) ([]byte, error) { return data, nil }); err != nil {
 		return err
 	}
 	return s.Edit(url, func(subscription *Subscription) {
-		subscription.Snapshot = edition.Snapshot
+		subscription.Snapshot = listing.Snapshot
 		subscription.Revision++
 	})
 }
 
 // Software lists the packages that the channel advertises.
-func (e Edition) Software() []*cdfcore.Package {
+func (e Listing) Software() []*cdfcore.Package {
 	var packages []*cdfcore.Package
 	for node := range e.Channel.All {
 		packages = append(packages, node.Packages...)
@@ -88,13 +88,13 @@ func (e Edition) Software() []*cdfcore.Package {
 }
 
 // DesktopItem is the item that the channel puts on the desktop, or nil.
-func (e Edition) DesktopItem() *cdfcore.Node { return e.firstWith(cdfcore.UsageDesktopComponent) }
+func (e Listing) DesktopItem() *cdfcore.Node { return e.firstWith(cdfcore.UsageDesktopComponent) }
 
 // ScreenSaver is the channel's screen saver page, or nil.
-func (e Edition) ScreenSaver() *cdfcore.Node { return e.firstWith(cdfcore.UsageScreenSaver) }
+func (e Listing) ScreenSaver() *cdfcore.Node { return e.firstWith(cdfcore.UsageScreenSaver) }
 
 // firstWith looks only directly under the root, and at one item, as the format says of both usages.
-func (e Edition) firstWith(usage cdfcore.Usage) *cdfcore.Node {
+func (e Listing) firstWith(usage cdfcore.Usage) *cdfcore.Node {
 	for _, node := range e.Channel.Children {
 		if node.Kind == cdfcore.KindItem && node.Has(usage) && node.URL != "" {
 			return node

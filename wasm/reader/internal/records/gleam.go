@@ -1,4 +1,4 @@
-package shelf
+package records
 
 import (
 	"slices"
@@ -10,7 +10,7 @@ import (
 const SoftwareKey = "software"
 
 // MarkRead clears the gleam on the given URLs.
-func (s Shelf) MarkRead(url string, keys ...string) error {
+func (s Store) MarkRead(url string, keys ...string) error {
 	return s.Edit(url, func(subscription *Subscription) {
 		for _, key := range keys {
 			delete(subscription.Unread, key)
@@ -19,11 +19,11 @@ func (s Shelf) MarkRead(url string, keys ...string) error {
 }
 
 // PageCount is the number of pages that a reader can open from the channel bar.
-func (e Edition) PageCount() int { return len(e.pages()) }
+func (e Listing) PageCount() int { return len(e.pages()) }
 
 // pages holds, by URL, the nodes that a reader can open. Only these gleam, for nothing would clear
 // the gleam of another.
-func (e Edition) pages() map[string]*cdfcore.Node {
+func (e Listing) pages() map[string]*cdfcore.Node {
 	pages := map[string]*cdfcore.Node{}
 	var add func(node *cdfcore.Node)
 	add = func(node *cdfcore.Node) {
@@ -43,8 +43,8 @@ func (e Edition) pages() map[string]*cdfcore.Node {
 	return pages
 }
 
-// changesSince finds none in a channel's first edition.
-func (e Edition) changesSince(previous Edition, pages map[string]*cdfcore.Node) map[string]bool {
+// changesSince finds none in a channel's first listing.
+func (e Listing) changesSince(previous Listing, pages map[string]*cdfcore.Node) map[string]bool {
 	changed := map[string]bool{}
 	if previous.Channel == nil {
 		return changed

@@ -1,6 +1,6 @@
-// Package shelf keeps a visitor's subscriptions: what they chose, the edition of each channel that
+// Package records keeps a visitor's subscriptions: what they chose, the listing of each channel that
 // they have, what in it they have not read, and their page hits.
-package shelf
+package records
 
 import (
 	"cmp"
@@ -48,10 +48,10 @@ type Subscription struct {
 	// CORSTarget is the LOGTARGET, once it has let the browser see its answer.
 	CORSTarget string `json:"corsTarget,omitempty"`
 
-	// Snapshot is that of the current edition.
+	// Snapshot is that of the current listing.
 	Snapshot string    `json:"snapshot,omitempty"`
 	Checked  time.Time `json:"checked,omitzero"`
-	// Revision rises with each edition, so that a tab knows when to read it again.
+	// Revision rises with each listing, so that a tab knows when to read it again.
 	Revision int `json:"revision"`
 	// Problem says why the last update failed.
 	Problem string `json:"problem,omitempty"`
@@ -68,7 +68,7 @@ type Copy struct {
 	Synced   time.Time `json:"synced"`
 }
 
-// The errors of a Shelf, besides those of its Storage.
+// The errors of a Store, besides those of its Storage.
 var (
 	ErrNewerFormat   = errors.New("this browser holds subscriptions saved by a newer Channelbar; reload the page to get that version")
 	ErrNotSubscribed = errors.New("you are no longer subscribed to this channel")
@@ -78,15 +78,15 @@ const (
 	formatVersion = 1
 
 	subscriptionPrefix = "subscription "
-	editionPrefix      = "edition "
+	listingPrefix      = "edition "
 	hitsPrefix         = "hits "
 )
 
-// Shelf is the subscriptions in one Storage.
-type Shelf struct{ Storage Storage }
+// Store is the subscriptions in one Storage.
+type Store struct{ Storage Storage }
 
 // Subscriptions lists them newest first, as the channel bar does.
-func (s Shelf) Subscriptions() ([]Subscription, error) {
+func (s Store) Subscriptions() ([]Subscription, error) {
 	values, err := s.Storage.List(subscriptionPrefix)
 	if err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func (s Shelf) Subscriptions() ([]Subscription, error) {
 }
 
 // Subscription finds one, or answers ErrNotSubscribed.
-func (s Shelf) Subscription(url string) (Subscription, error) {
+func (s Store) Subscription(url string) (Subscription, error) {
 	subscription, err := read[Subscription](s.Storage, subscriptionPrefix+url)
 	if err == nil && subscription.URL == "" {
 		err = ErrNotSubscribed
@@ -111,7 +111,7 @@ func (s Shelf) Subscription(url string) (Subscription, error) {
 }
 
 // Save creates or changes a subscription.
-func (s Shelf) Save(url string, edit func(*Subscription)) error {
+func (s Store) Save(url string, edit func(*Subscription)) error {
 	return change(s.Storage, subscriptionPrefix+url, func(subscription *Subscription) error {
 		subscription.URL = url
 		edit(subscription)
@@ -120,7 +120,7 @@ func (s Shelf) Save(url string, edit func(*Subscription)) error {
 }
 
 // Edit changes a subscription, but does not bring back one that another tab has removed.
-func (s Shelf) Edit(url string, edit func(*Subscription)) error {
+func (s Store) Edit(url string, edit func(*Subscription)) error {
 	return change(s.Storage, subscriptionPrefix+url, func(subscription *Subscription) error {
 		if subscription.URL == "" {
 			return ErrNotSubscribed
@@ -131,8 +131,8 @@ func (s Shelf) Edit(url string, edit func(*Subscription)) error {
 }
 
 // Remove forgets a channel. The subscription goes last, so that an interrupted removal can be repeated.
-func (s Shelf) Remove(url string) error {
-	for _, prefix := range []string{hitsPrefix, editionPrefix, subscriptionPrefix} {
+func (s Store) Remove(url string) error {
+	for _, prefix := range []string{hitsPrefix, listingPrefix, subscriptionPrefix} {
 		if err := s.Storage.Change(prefix+url, func([]byte) ([]byte, error) { return nil, nil }); err != nil {
 			return err
 		}
