@@ -3,7 +3,9 @@
 package bar
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/channelbar/channelbar/cdfcore"
@@ -15,10 +17,16 @@ type Channel struct {
 	// ID tells the channel from the others, and must not be empty.
 	ID   string
 	Root *cdfcore.Node
+	// Name replaces the channel's own title unless it is empty.
+	Name string
+	// Folder names the subscriber's folders that hold it, outermost first. A folder's channels must be adjacent.
+	Folder []string
 	// Picture says what is known of the logo at a URL; see Loader.
 	Picture func(url string) Picture
 	// Gleams reports whether a node, the root or a folder included, is marked as new.
 	Gleams func(*cdfcore.Node) bool
+	// NotStored reports whether a node's page is missing from the channel's offline copy.
+	NotStored func(*cdfcore.Node) bool
 	// MarkFaults flags logos that are missing or of the wrong size, as an author wants.
 	MarkFaults bool
 }
@@ -30,10 +38,10 @@ func Buttons(channels []Channel) *ui.Node {
 		logo := channel.logo(channel.Root, cdfcore.LogoImage)
 		face := logo.image()
 		if face == nil {
-			face = ui.Say("span bar-label bar-caption", label(channel.Root))
+			face = ui.Say("span bar-label bar-caption", channel.label())
 		}
 		buttons.Add(ui.El("button bar-button", face, channel.fault(logo), channel.gleam(channel.Root)).
-			Attr("type", "button").Attr("aria-label", label(channel.Root)).
+			Attr("type", "button").Attr("aria-label", channel.label()).
 			Attr("title", channel.tooltip(channel.Root, logo)).Action(actionOpen, rootKey(channel.ID)))
 	}
 	return buttons
@@ -42,23 +50,56 @@ func Buttons(channels []Channel) *ui.Node {
 // Pane draws the channel pane, with the state's open channel unfolded.
 func Pane(channels []Channel, state *State) *ui.Node {
 	pane := ui.El("div bar-pane").Attr("role", "tree").Attr("aria-label", "Channels")
-	for _, channel := range channels {
-		key, open := rootKey(channel.ID), state.Open == channel.ID
-		header := ui.El("div bar-channel", ui.Say("span bar-label bar-title", label(channel.Root))).
-			Add(channel.banner()...).Add(channel.gleam(channel.Root)).Class("bar-current", open).
-			Attr("title", channel.tooltip(channel.Root, channel.logo(channel.Root, cdfcore.LogoWide)))
-		pane.Add(treeItem(header, 0, key == state.selected).Action(actionSelect, key).
-			Attr("aria-expanded", strconv.FormatBool(open)))
-		if open {
-			channel.addRows(pane, channel.Root, key, 1, state)
-		}
-	}
+	addFolder(pane, channels, 0, state)
 	offerTabStop(pane.Children)
 	return pane
 }
 
+// addFolder adds channels whose first depth folders are the same.
+func addFolder(pane *ui.Node, channels []Channel, depth int, state *State) {
+	channels = slices.DeleteFunc(slices.Clone(channels), func(c Channel) bool {
+		return state.UnreadOnly && state.Open != c.ID && !c.gleams(c.Root)
+	})
+	for len(channels) > 0 {
+		first := channels[0]
+		if len(first.Folder) == depth {
+			first.addTo(pane, state)
+			channels = channels[1:]
+			continue
+		}
+		path, count := first.Folder[:depth+1], 1
+		for count < len(channels) && len(channels[count].Folder) > depth && channels[count].Folder[depth] == path[depth] {
+			count++
+		}
+		inside, key := channels[:count], pathKey(path)
+		icon := ui.El("span bar-icon bar-default")
+		if slices.ContainsFunc(inside, func(c Channel) bool { return c.gleams(c.Root) }) {
+			icon.Add(gleam())
+		}
+		row := ui.El("div bar-row bar-folder", icon, ui.Say("span bar-label", path[depth])).
+			Action(actionFolder, key).Attr("aria-expanded", strconv.FormatBool(!state.closed[key]))
+		pane.Add(treeItem(row, depth, depth, false))
+		if !state.closed[key] {
+			addFolder(pane, inside, depth+1, state)
+		}
+		channels = channels[count:]
+	}
+}
+
+func (c Channel) addTo(pane *ui.Node, state *State) {
+	key, open := rootKey(c.ID), state.Open == c.ID
+	header := ui.El("div bar-channel", ui.Say("span bar-label bar-title", c.label())).
+		Add(c.banner()...).Add(c.gleam(c.Root)).Class("bar-current", open).
+		Attr("title", c.tooltip(c.Root, c.logo(c.Root, cdfcore.LogoWide)))
+	pane.Add(treeItem(header, len(c.Folder), len(c.Folder), key == state.selected).Action(actionSelect, key).
+		Attr("aria-expanded", strconv.FormatBool(open)))
+	if open {
+		c.addRows(pane, c.Root, key, len(c.Folder)+1, state)
+	}
+}
+
 func (c Channel) addRows(pane *ui.Node, folder *cdfcore.Node, folderKey string, depth int, state *State) {
-	listed := listedChildren(folder)
+	listed := state.rows(c, folder, folderKey)
 	from := state.firstRow(folderKey, len(listed))
 	to := min(from+pageSize, len(listed))
 	if from > 0 {
@@ -70,7 +111,10 @@ func (c Channel) addRows(pane *ui.Node, folder *cdfcore.Node, folderKey string, 
 		picture := logo.image()
 		icon := ui.El("span bar-icon", picture, c.fault(logo), c.gleam(node)).Class("bar-default", picture == nil)
 		row := ui.El("div bar-row", icon, ui.Say("span bar-label", label(node))).Attr("title", c.tooltip(node, logo))
-		pane.Add(treeItem(row, depth, key == state.selected).Action(actionSelect, key))
+		if c.NotStored != nil && c.NotStored(node) {
+			row.Add(ui.El("span bar-not-stored").Attr("role", "img").Attr("aria-label", "not stored").Attr("title", "Not stored: it needs a connection"))
+		}
+		pane.Add(treeItem(row, depth, depth-1, key == state.selected).Action(actionSelect, key))
 		if node.Kind == cdfcore.KindChannel {
 			row.Attr("aria-expanded", strconv.FormatBool(state.unfolded[key]))
 			if state.unfolded[key] {
@@ -84,16 +128,16 @@ func (c Channel) addRows(pane *ui.Node, folder *cdfcore.Node, folderKey string, 
 }
 
 func pageRow(text, action, folderKey string, depth int) *ui.Node {
-	return treeItem(ui.Say("div bar-row bar-more", text), depth, false).Action(action, folderKey)
+	return treeItem(ui.Say("div bar-row bar-more", text), depth, depth-1, false).Action(action, folderKey)
 }
 
-func treeItem(row *ui.Node, depth int, selected bool) *ui.Node {
+func treeItem(row *ui.Node, depth, indent int, selected bool) *ui.Node {
 	row.Attr("role", "treeitem").Attr("tabindex", "-1").Attr("aria-level", strconv.Itoa(depth+1))
 	if selected {
 		row.Attr("aria-selected", "true")
 	}
-	if depth > 1 {
-		row.Attr("style", "--depth:"+strconv.Itoa(depth-1))
+	if indent > 0 {
+		row.Attr("style", "--depth:"+strconv.Itoa(indent))
 	}
 	return row
 }
@@ -123,12 +167,16 @@ func (c Channel) banner() []*ui.Node {
 	return []*ui.Node{ui.El("span bar-banner", padding, shown.image()), c.fault(wide)}
 }
 
+func (c Channel) gleams(node *cdfcore.Node) bool { return c.Gleams != nil && c.Gleams(node) }
+
 func (c Channel) gleam(node *cdfcore.Node) *ui.Node {
-	if c.Gleams == nil || !c.Gleams(node) {
+	if !c.gleams(node) {
 		return nil
 	}
-	return ui.El("span bar-gleam").Attr("role", "img").Attr("aria-label", "new")
+	return gleam()
 }
+
+func gleam() *ui.Node { return ui.El("span bar-gleam").Attr("role", "img").Attr("aria-label", "new") }
 
 func (c Channel) fault(logo logo) *ui.Node {
 	if !c.MarkFaults || logo.Fault(logo.style) == "" {
@@ -147,6 +195,8 @@ func (c Channel) tooltip(node *cdfcore.Node, logo logo) string {
 	}
 	return node.Abstract + "\nLogo: " + fault
 }
+
+func (c Channel) label() string { return cmp.Or(c.Name, label(c.Root)) }
 
 func label(node *cdfcore.Node) string {
 	if text := node.Label(); text != "" {

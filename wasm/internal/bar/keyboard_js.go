@@ -18,7 +18,9 @@ func Bind(root ui.Element, handle func(action, value string)) {
 		switch key := event.Get("key").String(); {
 		case key == "Enter" || key == " ":
 			row.Click()
-		case key == "ArrowRight" && expanded == "false", key == "ArrowLeft" && expanded == "true":
+		case toggles(key, expanded) && row.Matches(".bar-folder"):
+			row.Click()
+		case toggles(key, expanded):
 			go handle(actionFold, row.GetAttribute("data-value"))
 		case key == "ArrowDown", key == "ArrowRight" && expanded == "true":
 			focus(row.Get("nextElementSibling"))
@@ -35,6 +37,10 @@ func Bind(root ui.Element, handle func(action, value string)) {
 		}
 		event.PreventDefault()
 	})
+}
+
+func toggles(key, expanded string) bool {
+	return key == "ArrowRight" && expanded == "false" || key == "ArrowLeft" && expanded == "true"
 }
 
 func focus(row js.Value) {

@@ -1,7 +1,9 @@
 package records
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
 )
@@ -18,58 +20,99 @@ func (s Store) MarkRead(url string, keys ...string) error {
 	})
 }
 
+// MarkAllRead clears every gleam of a channel.
+func (s Store) MarkAllRead(url string) error {
+	return s.Edit(url, func(subscription *Subscription) { subscription.Unread = nil })
+}
+
 // PageCount is the number of pages that a reader can open from the channel bar.
 func (e Listing) PageCount() int { return len(e.pages()) }
 
-// pages holds, by URL, the nodes that a reader can open. Only these gleam, for nothing would clear
-// the gleam of another.
+// Pages yields the nodes that a reader can open, in the bar's order. Only these gleam, for nothing
+// would clear the gleam of another. A URL may come more than once.
+func (e Listing) Pages(yield func(*cdfcore.Node) bool) {
+	var walk func(node *cdfcore.Node) bool
+	walk = func(node *cdfcore.Node) bool {
+		if node.URL != "" && !yield(node) {
+			return false
+		}
+		return !slices.ContainsFunc(node.Children, func(child *cdfcore.Node) bool { return child.Listed() && !walk(child) })
+	}
+	walk(&e.Channel.Node)
+}
+
+// pages holds them by URL, with the desktop item.
 func (e Listing) pages() map[string]*cdfcore.Node {
 	pages := map[string]*cdfcore.Node{}
-	var add func(node *cdfcore.Node)
-	add = func(node *cdfcore.Node) {
-		if node.URL != "" && pages[node.URL] == nil {
-			pages[node.URL] = node
-		}
-		for _, child := range node.Children {
-			if child.Listed() {
-				add(child)
-			}
-		}
+	for node := range e.Pages {
+		pages[node.URL] = cmp.Or(pages[node.URL], node)
 	}
-	add(&e.Channel.Node)
 	if tile := e.DesktopItem(); tile != nil {
-		add(tile)
+		pages[tile.URL] = cmp.Or(pages[tile.URL], tile)
 	}
 	return pages
 }
 
-// changesSince finds none in a channel's first listing.
-func (e Listing) changesSince(previous Listing, pages map[string]*cdfcore.Node) map[string]bool {
-	changed := map[string]bool{}
-	if previous.Channel == nil {
-		return changed
+// changesSince finds none in a channel's first listing, nor in that of its first copy, which may
+// hold many pages that a preview could not know of.
+func (e Listing) changesSince(previous Listing, pages map[string]*cdfcore.Node) (added, changed []string) {
+	if previous.Channel == nil || previous.Snapshot == "" && e.Snapshot != "" {
+		return nil, nil
 	}
 	before := previous.pages()
 	for url, node := range pages {
-		if pageChanged(before[url], node, previous.Stored[url].Sum, e.Stored[url].Sum) {
-			changed[url] = true
+		if old := before[url]; old == nil {
+			added = append(added, url)
+		} else if pageChanged(old, node, previous.Stored[url], e.Stored[url]) {
+			changed = append(changed, url)
 		}
 	}
 	if softwareRose(previous.Software(), e.Software()) {
-		changed[SoftwareKey] = true
+		added = append(added, SoftwareKey)
 	}
-	return changed
+	return added, changed
 }
 
-func pageChanged(old, current *cdfcore.Node, oldSum, currentSum string) bool {
+func pageChanged(old, current *cdfcore.Node, was, is Stored) bool {
+	copied := was.Sum != "" && is.Sum != ""
 	switch {
-	case old == nil || current.LastMod.After(old.LastMod):
+	case copied && was.Sum != is.Sum:
+		return is.JustChanged || is.Changed != was.Changed
+	case current.LastMod.Truncate(time.Minute).After(old.LastMod):
+		// A listing that came as CDF has its dates only to the minute.
 		return true
-	case oldSum != "" && currentSum != "":
-		return oldSum != currentSum
 	}
 	// With neither a date nor the content to go by, the item's own words are all that can tell.
-	return current.LastMod.IsZero() && (old.Title != current.Title || old.Abstract != current.Abstract)
+	return !copied && current.LastMod.IsZero() && (old.Title != current.Title || old.Abstract != current.Abstract)
+}
+
+func (s *Subscription) noteChanges(urls []string, from string) {
+	if s.Changes == nil {
+		s.Changes = map[string]Change{}
+	}
+	for _, url := range urls {
+		change := Change{From: from, Revision: s.Revision + 1}
+		if earlier, ok := s.Changes[url]; ok && s.Unread[url] {
+			change.From = earlier.From
+		}
+		s.Changes[url] = change
+	}
+}
+
+// gleam passes over the cover page when others are new too, since a home page changes to list them.
+func (s *Subscription) gleam(keys []string, cover string) {
+	if s.Mode == List {
+		s.Unread = nil
+		return
+	}
+	if s.Unread == nil {
+		s.Unread = map[string]bool{}
+	}
+	for _, key := range keys {
+		if key != cover || len(keys) == 1 {
+			s.Unread[key] = true
+		}
+	}
 }
 
 func softwareRose(old, current []*cdfcore.Package) bool {

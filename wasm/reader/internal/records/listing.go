@@ -3,6 +3,7 @@ package records
 import (
 	"bytes"
 	"maps"
+	"slices"
 
 	"github.com/channelbar/channelbar/cdfcore"
 )
@@ -24,6 +25,10 @@ type Stored struct {
 	Path string `json:"path"`
 	// Sum changes when the content does.
 	Sum string `json:"sum"`
+	// Changed is when it last did so in a way that a reader would see, in Unix seconds.
+	Changed int64 `json:"changed,omitempty"`
+	// JustChanged says that the snapshot's own update did that, which tells two in one second apart.
+	JustChanged bool `json:"-"`
 }
 
 // Listing is the one last saved. For a channel that has never been read, it has only the address.
@@ -53,18 +58,15 @@ func (s Store) Publish(url string, listing Listing) error {
 		return err
 	}
 	pages := listing.pages()
-	changed := listing.changesSince(previous, pages)
+	added, changed := listing.changesSince(previous, pages)
 	// Gleams are saved first: if the listing is then lost, the next update finds the same changes.
 	err = s.Edit(url, func(subscription *Subscription) {
-		if subscription.Mode == List {
-			subscription.Unread = nil
-			return
-		}
-		maps.Copy(changed, subscription.Unread)
-		maps.DeleteFunc(changed, func(key string, _ bool) bool {
+		subscription.noteChanges(changed, previous.Snapshot)
+		subscription.gleam(slices.Concat(added, changed), listing.Channel.URL)
+		maps.DeleteFunc(subscription.Changes, func(key string, _ Change) bool { return pages[key] == nil })
+		maps.DeleteFunc(subscription.Unread, func(key string, _ bool) bool {
 			return pages[key] == nil && (key != SoftwareKey || len(listing.Software()) == 0)
 		})
-		subscription.Unread = changed
 	})
 	if err != nil {
 		return err

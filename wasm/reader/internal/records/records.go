@@ -37,20 +37,30 @@ type Subscription struct {
 	URL   string    `json:"url"`
 	Mode  Mode      `json:"mode"`
 	Added time.Time `json:"added"`
+	// Name is the subscriber's own for the channel, and Folder their folders that hold it, outermost first.
+	Name   string   `json:"name,omitempty"`
+	Folder []string `json:"folder,omitempty"`
+	// Article shows its pages in article view.
+	Article bool `json:"article,omitempty"`
+	// Imported marks one that came from a list, and whose channel has not been read yet.
+	Imported bool `json:"imported,omitempty"`
 	// IntervalMinutes stands in for the channel's schedule when it is not 0.
 	IntervalMinutes int `json:"intervalMinutes,omitempty"`
 	// ID is the channel's id on the instance, or empty when the browser reads the file itself.
 	ID string `json:"id,omitempty"`
 	// Private marks a channel that must leave the device when the owner signs out.
 	Private bool `json:"private,omitempty"`
+	// Locked hides a private channel from the end of the owner's session until the next sign-in.
+	Locked bool `json:"locked,omitempty"`
 	// LogOrigin is the site that the visitor has agreed to send page hits to.
 	LogOrigin string `json:"logOrigin,omitempty"`
 	// CORSTarget is the LOGTARGET, once it has let the browser see its answer.
 	CORSTarget string `json:"corsTarget,omitempty"`
 
 	// Snapshot is that of the current listing.
-	Snapshot string    `json:"snapshot,omitempty"`
-	Checked  time.Time `json:"checked,omitzero"`
+	Snapshot string `json:"snapshot,omitempty"`
+	// Checked is when the site itself was last asked, by this browser or by the instance.
+	Checked time.Time `json:"checked,omitzero"`
 	// Revision rises with each listing, so that a tab knows when to read it again.
 	Revision int `json:"revision"`
 	// Problem says why the last update failed.
@@ -58,6 +68,16 @@ type Subscription struct {
 	Copy    Copy   `json:"copy,omitzero"`
 	// Unread holds the URLs that gleam, and SoftwareKey for a version that has risen.
 	Unread map[string]bool `json:"unread,omitempty"`
+	// Changes holds, by URL, the listed pages that have changed since the subscription began.
+	Changes map[string]Change `json:"changes,omitempty"`
+}
+
+// Change is the latest of a page.
+type Change struct {
+	// From is the snapshot that held the page before it began to gleam, if there is a copy.
+	From string `json:"from,omitempty"`
+	// Revision is that of the listing which brought the change.
+	Revision int `json:"revision"`
 }
 
 // Copy describes the copy on this device. Its Snapshot is empty when there is none.
