@@ -1,55 +1,43 @@
+// Package native runs Channelbar's crawl on an ordinary machine: over HTTP, into a folder.
+//
+// [Crawl] makes or updates a copy that opens in a browser with no server, [OpenFolder] reads one
+// back, and [Fetch] gets a single file under the same rules about addresses.
 package native
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
+	"os"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/crawl"
-	"github.com/channelbar/channelbar/cdfcore/crawl/source"
-	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/internal/driver"
+	"github.com/channelbar/channelbar/native/internal/jobs"
+	"github.com/channelbar/channelbar/native/internal/web"
 )
 
-// Options adjust a crawl. The zero value will do.
-type Options struct {
-	// Username and Password are for a channel behind Basic authentication. They are never stored.
-	Username, Password string
-	// Source is text to read in place of the file at the URL: a CDF that is not published yet.
-	Source string
-	// Overrides replace the channel's own depth, and cap its size.
-	Overrides crawl.Overrides
-	// Limits are DefaultLimits if zero.
-	Limits crawl.Limits
-	// PagesOnly leaves out images, style sheets and the other parts of pages.
-	PagesOnly bool
-	// Force downloads everything again, whatever LASTMOD and the validators say.
-	Force bool
-	// Read makes a channel of the file at the URL. If nil, that must be a CDF.
-	Read source.Reader
-	// Progress is called often, from the goroutine that called Crawl.
-	Progress func(crawl.Status)
-}
+// longestWait is how long a site may ask the crawl to stand still. Past it, the crawl stops and says
+// so, and a later run goes on.
+const longestWait = 2 * time.Minute
 
-// DefaultLimits are the crawl's own, with room for 2 GiB.
-func DefaultLimits() crawl.Limits {
-	limits := crawl.DefaultLimits()
-	limits.MaxBytes = 2<<30 - 1
-	return limits
-}
+// ErrNotDue is Crawl's answer to Options.OnlyIfDue when the schedule calls for no update.
+var ErrNotDue = errors.New("no update is due")
 
 // Outcome is a finished update.
 type Outcome struct {
 	// Status.LastError, if any, tells of single files that could not be had.
 	Status   crawl.Status
 	Manifest *snapshot.Manifest
+	// Counts has the number of entries in each state. One that changed where no reader sees it
+	// counts as unchanged.
+	Counts map[snapshot.State]int
 }
 
-// UpdateError means that the channel could not be updated. An earlier copy is as it was.
+// UpdateError means that the channel could not be updated, or that its update is held. An earlier
+// copy is as it was.
 type UpdateError struct{ Status crawl.Status }
 
 func (e *UpdateError) Error() string { return cmp.Or(e.Status.Waiting, e.Status.LastError) }
@@ -57,69 +45,142 @@ func (e *UpdateError) Error() string { return cmp.Or(e.Status.Waiting, e.Status.
 // Crawl copies the channel at a URL into a folder, or updates the copy there. Afterwards the
 // folder's index.html opens in a browser. A crawl that was cancelled goes on where it stopped.
 func Crawl(ctx context.Context, url, dir string, options Options) (*Outcome, error) {
-	config := options.config(url)
-	if err := crawl.Check(config.Subscription, config.Limits, config.Policy); err != nil {
-		return nil, err
-	}
-	address := config.Subscription.Address()
-	held, locked, err := claim(dir, address.String())
+	u, err := newUpdate(url, dir, options)
 	if err != nil {
 		return nil, err
 	}
-	defer locked.Close()
-	state := stateStore(dir)
-	state.durable = hasCopy(state, held)
-	config.ID, config.Journal = held.id(), state.journal()
-	crawler, err := crawl.Open(config)
+	defer u.folder.close()
+	crawler, err := u.run(ctx)
 	if err != nil {
 		return nil, err
 	}
+	status, head := crawler.Status(), crawler.Head()
+	manifest, updated := manifestOf(crawler)
+	if !updated {
+		// An earlier run may have been stopped after its crawl, and its files need no site.
+		return nil, errors.Join(&UpdateError{Status: status}, u.folder.catchUp(ctx, head))
+	}
+	outcome, err := u.folder.show(ctx, head.Current, manifest, options.Brief)
+	if err != nil {
+		return nil, fmt.Errorf("%s could not be written: %w", dir, err)
+	}
+	outcome.Status = status
+	return outcome, nil
+}
 
-	client := NewClient(address)
-	client.Timeout = config.Limits.FetchTimeout
+// DryRun reads a site's pages and style sheets to find what Crawl would copy, and keeps nothing.
+// Other files are asked for but not downloaded, so their sizes are zero.
+func DryRun(ctx context.Context, url string, options Options) (*Outcome, error) {
+	dir, err := os.MkdirTemp("", "channelbar-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	u, err := newUpdate(url, dir, options)
+	if err != nil {
+		return nil, err
+	}
+	defer u.folder.close()
+	u.client.TextOnly = true
+	crawler, err := u.run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	status := crawler.Status()
+	manifest, updated := manifestOf(crawler)
+	if !updated {
+		return nil, &UpdateError{Status: status}
+	}
+	outcome, err := u.folder.stageManifest(manifest, false)
+	if err == nil {
+		outcome.Status = status
+	}
+	return outcome, err
+}
+
+// update is one run of a folder's crawl.
+type update struct {
+	options Options
+	config  crawl.Config
+	client  web.Options
+	folder  *lockedFolder
+}
+
+// newUpdate touches the folder only once the options have proved usable.
+func newUpdate(url, dir string, options Options) (u *update, err error) {
+	u = &update{options: options}
+	if u.config, err = options.config(url); err != nil {
+		return nil, err
+	}
+	address := u.config.Subscription.Address()
+	if u.client, err = options.Requests.clientOptions(address); err != nil {
+		return nil, err
+	}
+	u.config.Requests.Cookies = len(u.client.Secrets.Cookies) > 0 || u.client.Secrets.Header.Get("Cookie") != ""
+	if u.folder, err = claim(dir, address.String()); err != nil {
+		return nil, err
+	}
+	u.config.ID, u.config.Journal = u.folder.label.id(), u.folder.journal()
+	u.client.Stall, u.client.SpoolFrom, u.client.SpoolDir = u.config.Limits.FetchTimeout, u.config.Limits.MaxScan, u.folder.scratch().Dir
+	return u, nil
+}
+
+func (u *update) run(ctx context.Context) (*crawl.Crawler, error) {
+	if err := u.checkDue(ctx); err != nil {
+		return nil, err
+	}
+	if err := u.folder.remember(u.options); err != nil {
+		return nil, err
+	}
+	crawler, err := crawl.Open(u.config)
+	if err == nil {
+		err = crawler.Refresh(u.options.Force)
+	}
+	if err == nil && u.options.Accept {
+		err = crawler.Accept()
+	}
+	if err != nil {
+		return nil, err
+	}
+	client := web.NewClient(u.client)
 	defer client.Close()
-	host := host{crawler: crawler, client: client, store: state.snapshots(), progress: options.Progress}
-	if err := crawler.Refresh(options.Force); err != nil {
-		return nil, err
+	running := jobs.New(ctx, client, u.folder.snapshots())
+	defer running.Close()
+	run := newRun(crawler, running)
+	run.MaxScan = u.config.Limits.MaxScan
+	if u.options.Progress != nil {
+		run.Progress = func() { u.options.Progress(crawler.Status()) }
 	}
-	if err := host.run(ctx); err != nil {
-		return nil, err
-	}
-
-	return conclude(crawler, &tree{dir: dir, state: state, label: held})
+	return crawler, run.Do(ctx)
 }
 
-func conclude(crawler *crawl.Crawler, visible *tree) (*Outcome, error) {
-	status, head, manifest := crawler.Status(), crawler.Head(), bytes.Join(crawler.Manifest(), nil)
-	if len(manifest) > 0 {
-		parsed, err := visible.update(head.Current, manifest)
-		if err != nil {
-			return nil, fmt.Errorf("%s could not be written: %w", visible.dir, err)
-		}
-		return &Outcome{Status: status, Manifest: parsed}, nil
+func (u *update) checkDue(ctx context.Context) error {
+	if !u.options.OnlyIfDue {
+		return nil
 	}
-	var err error
-	if head != nil && head.Current.ID != visible.label.Snapshot {
-		// An earlier run was stopped after its crawl, and its files can be written without the site.
-		if manifest, err = head.Current.ManifestJSON(visible.state.snapshots()); err == nil {
-			_, err = visible.update(head.Current, manifest)
-		}
+	scheduled := u.config
+	scheduled.Limits.MinInterval = DefaultLimits().MinInterval
+	crawler, err := crawl.Open(scheduled)
+	if err != nil || crawler.Busy() || isDue(crawler) {
+		return err
 	}
-	return nil, errors.Join(&UpdateError{Status: status}, err)
+	return cmp.Or(u.folder.catchUp(ctx, crawler.Head()), ErrNotDue)
 }
 
-func (o Options) config(url string) crawl.Config {
-	limits := cmp.Or(o.Limits, DefaultLimits())
-	// Nobody reads an older snapshot of a folder, and no schedule may start a second update.
-	limits.Grace, limits.MinInterval = 0, 365*24*time.Hour
-	return crawl.Config{
-		Subscription: crawl.Subscription{URL: url, Username: o.Username, Password: o.Password, Source: o.Source, Overrides: o.Overrides},
-		Limits:       limits,
-		Policy:       policy,
-		Read:         o.Read,
-		PagesOnly:    o.PagesOnly,
-		CopyPath:     replay.FileName,
-		Seed:         rand.Uint64(),
-		Zone:         time.Local,
+func newRun(crawler *crawl.Crawler, running *jobs.Jobs) *driver.Run {
+	return &driver.Run{
+		Crawler:         func() *crawl.Crawler { return crawler },
+		Jobs:            running,
+		Now:             time.Now,
+		Room:            crawl.Unlimited,
+		LongestWait:     longestWait,
+		CheckpointEvery: 5 * time.Second,
+		// Unlike a network's faults, a full or read-only disk will not mend in a moment.
+		Stored: func(_ snapshot.Op, err error) error { return err },
 	}
+}
+
+func isDue(crawler *crawl.Crawler) bool {
+	next := crawler.Status().NextUpdate
+	return next != nil && !next.After(time.Now())
 }

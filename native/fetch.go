@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/crawl/address"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/words"
+	"github.com/channelbar/channelbar/internal/driver"
+	"github.com/channelbar/channelbar/native/internal/web"
 )
 
 // FetchError says why a file could not be had.
@@ -32,6 +33,22 @@ func (e *FetchError) Error() string { return fmt.Sprintf("cannot fetch %s: %s", 
 
 // Temporary reports whether asking again may succeed.
 func (e *FetchError) Temporary() bool { return e.temporary }
+
+// Client fetches single files on behalf of one channel. It reaches public addresses and the
+// channel's own host, and judges each address as it dials. It is safe for concurrent use.
+type Client struct {
+	guard address.Guard
+	web   *web.Client
+}
+
+// NewClient makes a client for the channel at that URL, or for public addresses only if it is zero.
+func NewClient(channel weburl.URL) *Client {
+	guard := policy.For(channel)
+	return &Client{guard: guard, web: web.NewClient(web.Options{Guard: guard})}
+}
+
+// Close drops the connections that are kept for later requests.
+func (c *Client) Close() { c.web.Close() }
 
 // Fetch gets the one file that a user named, which may therefore be on a local address.
 func Fetch(ctx context.Context, url string, maxBytes int) (*source.File, error) {
@@ -54,17 +71,18 @@ func (c *Client) Get(ctx context.Context, url string, maxBytes int) (*source.Fil
 		if cause != "" {
 			return nil, &FetchError{URL: target.String(), Cause: cause}
 		}
-		answer, err := c.do(ctx, request{url: target.String(), header: header, maxBytes: maxBytes})
-		if err != nil {
-			return nil, c.failure(target, err, maxBytes)
+		outcome := c.web.Fetch(ctx, crawl.Fetch{URL: target.String(), Header: header, MaxBytes: maxBytes})
+		if outcome.Err != nil {
+			return nil, failure(target, outcome.Err, maxBytes)
 		}
-		if answer.status/100 == 2 {
-			return &source.File{URL: target.String(), ContentType: answer.header.Get("content-type"), Body: answer.body}, nil
+		answer := outcome.Result
+		if answer.Status/100 == 2 {
+			return &source.File{URL: target.String(), ContentType: answer.Header.Get("content-type"), Body: answer.Body}, nil
 		}
-		location := answer.header.Get("location")
+		location := answer.Header.Get("location")
 		next, err := target.Resolve(location)
-		if answer.status/100 != 3 || location == "" || err != nil {
-			return nil, refusal(target, answer.status)
+		if answer.Status/100 != 3 || location == "" || err != nil {
+			return nil, refusal(target, answer.Status)
 		}
 		target = next.WithoutUserinfo().WithoutFragment()
 	}
@@ -77,9 +95,9 @@ func (c *Client) prepare(first, target weburl.URL) (header snapshot.Header, caus
 		return "", "only http and https addresses can be fetched"
 	}
 	if c.guard.Check(target, true) != "" {
-		return "", errBlocked.Error()
+		return "", driver.ErrBlocked.Error()
 	}
-	header = header.With("user-agent", crawl.UserAgent).With("accept", "*/*")
+	header = header.With("user-agent", crawl.UserAgent).With("accept", source.Accept)
 	name, password, ok := first.Userinfo()
 	if !ok || target.Origin() != first.Origin() {
 		return header, ""
@@ -90,15 +108,13 @@ func (c *Client) prepare(first, target weburl.URL) (header snapshot.Header, caus
 	return header.With("authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(name+":"+password))), ""
 }
 
-func (c *Client) failure(target weburl.URL, err error, maxBytes int) *FetchError {
-	failure := &FetchError{URL: target.String(), Cause: rootCause(err)}
+func failure(target weburl.URL, err error, maxBytes int) *FetchError {
+	failure := &FetchError{URL: target.String(), Cause: driver.Cause(err)}
 	switch {
-	case errors.Is(err, errTooLarge):
-		failure.Cause = "it is larger than the limit of " + humanize.IBytes(uint64(maxBytes))
-	case errors.Is(err, errTimeout):
-		failure.Cause, failure.temporary = fmt.Sprintf("the site took longer than %s", c.Timeout), true
+	case errors.Is(err, driver.ErrTooLarge):
+		failure.Cause = "it is larger than the limit of " + words.Size(maxBytes)
 	default:
-		failure.temporary = !errors.Is(err, errBlocked)
+		failure.temporary = !errors.Is(err, driver.ErrBlocked)
 	}
 	return failure
 }

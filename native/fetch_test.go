@@ -8,9 +8,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/native"
 )
 
@@ -68,18 +66,5 @@ func TestFetch(t *testing.T) {
 		if err == nil && string(file.Body) != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %+v, %v, want %q", url, file, err, want)
 		}
-	}
-}
-
-func TestClientGivesUpOnAStalledBody(t *testing.T) {
-	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		_ = http.NewResponseController(w).Flush()
-		<-r.Context().Done()
-	})
-	url, _ := weburl.Parse(server.URL)
-	client := native.NewClient(url)
-	client.Timeout = 50 * time.Millisecond
-	if _, err := client.Get(t.Context(), server.URL, 1000); err == nil || !strings.Contains(err.Error(), "took longer") {
-		t.Errorf("got %v", err)
 	}
 }

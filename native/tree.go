@@ -1,85 +1,70 @@
 package native
 
 import (
+	"bytes"
+	"context"
 	"errors"
+	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"runtime"
 	"slices"
+	"strings"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/native/internal/disk"
 )
 
-// tree is the part of a folder that a browser opens. All of it is reached through an os.Root, so
+// tree is a snapshot as the files that a browser opens. All of it is reached through an os.Root, so
 // not even a symbolic link leads a write out of the folder.
 type tree struct {
-	dir   string
-	state diskStore
-	label *label
-
-	root   *os.Root
-	layout *replay.Layout
+	root     *os.Root
+	store    disk.Store
+	snapshot *snapshot.Snapshot
+	files    []*snapshot.File
+	layout   *replay.Layout
 }
 
-// update makes the visible files match a snapshot. New files come first, then changed ones, each
-// replaced whole, and what is no longer needed goes last. So wherever it is cut short, the earlier
-// pages' links still lead to whole files, and the next run finishes the job.
-func (t *tree) update(current *snapshot.Snapshot, manifestJSON []byte) (manifest *snapshot.Manifest, err error) {
-	if t.root, err = os.OpenRoot(t.dir); err != nil {
-		return nil, err
+func openTree(dir string, store disk.Store, shown *snapshot.Snapshot) (t *tree, err error) {
+	t = &tree{store: store, snapshot: shown}
+	if t.files, err = shown.Files(store); err != nil {
+		return nil, damaged(err)
 	}
-	defer t.root.Close()
-	var parsing errgroup.Group
-	// The snapshot's version has been checked, which spares ParseManifest's second pass.
-	parsing.Go(func() error { return json.Unmarshal(manifestJSON, &manifest) })
-	stamps, err := t.writeCopies(current)
-	if err := errors.Join(err, parsing.Wait()); err != nil {
-		return nil, err
-	}
-	if err := t.writeOwnFiles(current, manifest.Skipped, manifestJSON); err != nil {
-		return nil, err
-	}
-	return manifest, t.finish(current.ID, stamps)
+	// Neighbours then have their folder in common.
+	slices.SortFunc(t.files, func(a, b *snapshot.File) int { return strings.Compare(a.URL, b.URL) })
+	t.layout = replay.NewLayout(t.files)
+	t.layout.Load = func(file *snapshot.File) ([]byte, error) { return file.Body.Load(store) }
+	t.root, err = os.OpenRoot(dir)
+	return t, err
 }
 
-func (t *tree) writeCopies(current *snapshot.Snapshot) (stamps map[string]string, err error) {
-	files, err := current.Files(t.state.snapshots())
-	if err != nil {
-		return nil, err
-	}
-	t.layout = replay.NewLayout(files)
-	stamps, added, changed := t.plan(files)
-	if err := t.announce(slices.Concat(added, changed)); err != nil {
-		return nil, err
-	}
-	if err := t.writeFiles(added, (*writer).create); err != nil {
-		return nil, err
-	}
-	return stamps, t.writeFiles(changed, (*writer).replace)
+func (t *tree) close() { _ = t.root.Close() }
+
+func damaged(err error) error {
+	return errors.Join(errors.New("its stored data is damaged, so crawl into a new folder"), err)
 }
 
-func (t *tree) plan(files []*snapshot.File) (stamps map[string]string, added, changed []*snapshot.File) {
-	stamps = make(map[string]string, len(files))
+// plan gives what each file is made from, and which files differ from those on disk.
+func (t *tree) plan(old stamps) (wanted stamps, added, changed []*snapshot.File) {
+	wanted = make(stamps, len(t.files))
 	layout, present := t.layout.Digest(), t.presentFiles()
-	for _, file := range files {
-		name, stamp := t.layout.Name(file), replay.Version(file)
+	for _, file := range t.files {
+		name, madeFrom := t.layout.Name(file), replay.Version(file)
 		if replay.Rewritten(file) || file.Redirect != "" {
-			stamp += " " + layout
+			madeFrom += layout
 		}
-		stamps[name] = stamp
+		wanted[name] = stampOf(madeFrom)
 		if !present[name] {
 			added = append(added, file)
-		} else if t.label.Files[name] != stamp {
+		} else if old[name] != wanted[name] {
 			changed = append(changed, file)
 		}
 	}
-	return stamps, added, changed
+	return wanted, added, changed
 }
 
 // presentFiles lets an update put back whatever has been deleted by hand.
@@ -87,7 +72,7 @@ func (t *tree) presentFiles() map[string]bool {
 	present := map[string]bool{}
 	for _, scheme := range []string{"http", "https"} {
 		// What cannot be listed counts as absent, and writing it reports the cause.
-		_ = fs.WalkDir(t.root.FS(), scheme, func(name string, entry fs.DirEntry, _ error) error {
+		_ = fs.WalkDir(os.DirFS(t.root.Name()), scheme, func(name string, entry fs.DirEntry, _ error) error {
 			present[name] = entry != nil && !entry.IsDir()
 			return nil
 		})
@@ -95,42 +80,24 @@ func (t *tree) presentFiles() map[string]bool {
 	return present
 }
 
-// announce records names before they are written, so that an interrupted run leaves no stray file
-// and none that passes for finished.
-func (t *tree) announce(files []*snapshot.File) error {
-	if len(files) == 0 {
-		return nil
-	}
-	if t.label.Files == nil {
-		t.label.Files = make(map[string]string, len(files))
-	}
-	for _, file := range files {
-		t.label.Files[t.layout.Name(file)] = ""
-	}
-	return t.label.write(t.state)
-}
-
-// writeFiles shares the files out in runs, as neighbours tend to have both pack and folder in common.
-func (t *tree) writeFiles(files []*snapshot.File, save func(*writer, string, []byte) error) error {
-	const runLength = 64
+func (t *tree) writeFiles(ctx context.Context, files []*snapshot.File, save func(*writer, string, io.WriterTo) error) error {
+	const runLength = 32
 	runs := make(chan []*snapshot.File, len(files)/runLength+1)
 	for run := range slices.Chunk(files, runLength) {
 		runs <- run
 	}
 	close(runs)
-	var group errgroup.Group
+	group, ctx := errgroup.WithContext(ctx)
 	for range min(len(runs), runtime.GOMAXPROCS(0), 8) {
 		group.Go(func() error {
-			w := writer{root: t.root, durable: t.state.durable}
-			bodies := bodyReader{store: t.state.snapshots()}
-			page := make([]byte, 0, 512<<10)
+			w := writer{root: t.root, durable: t.store.Durable}
 			defer w.close()
-			defer bodies.close()
+			page := make([]byte, 0, 512<<10)
 			for run := range runs {
 				for _, file := range run {
-					body, err := bodies.read(file.Body)
+					content, err := t.contentOf(file, page)
 					if err == nil {
-						err = save(&w, t.layout.Name(file), t.layout.Render(page, file, body))
+						err = errors.Join(save(&w, t.layout.Name(file), content), ctx.Err())
 					}
 					if err != nil {
 						return err
@@ -143,37 +110,36 @@ func (t *tree) writeFiles(files []*snapshot.File, save func(*writer, string, []b
 	return group.Wait()
 }
 
-func (t *tree) writeOwnFiles(current *snapshot.Snapshot, skips []snapshot.Skip, manifest []byte) error {
-	channel, err := current.Channel(t.state.snapshots())
-	if err != nil {
-		return err
+func (t *tree) contentOf(file *snapshot.File, buffer []byte) (io.WriterTo, error) {
+	if file.Body.Length > snapshot.PackSize && file.ContentType != "" && !replay.Rewritten(file) {
+		return streamed(func(w io.Writer) error { return file.Body.Copy(w, t.store) }), nil
 	}
-	w := writer{root: t.root, durable: t.state.durable}
+	body, err := file.Body.Load(t.store)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return bytes.NewBuffer(t.layout.Render(buffer, file, body)), nil
+}
+
+func (t *tree) writeOwnFiles(skips []snapshot.Skip, manifest io.WriterTo) error {
+	channel, err := t.snapshot.Channel(t.store)
+	if err != nil {
+		return damaged(err)
+	}
+	w := writer{root: t.root, durable: t.store.Durable}
 	defer w.close()
 	return errors.Join(
-		w.replace(replay.NotStoredName, replay.NotStoredPage(skips)),
-		w.replace(replay.FrontPageName, t.layout.FrontPage(channel, current)),
+		w.replace(replay.NotStoredName, bytes.NewBuffer(replay.NotStoredPage(skips))),
+		w.replace(replay.FrontPageName, bytes.NewBuffer(t.layout.FrontPage(channel, t.snapshot))),
 		w.replace(ManifestName, manifest),
 	)
 }
 
-// finish removes the files of earlier snapshots, and never one that it did not write.
-func (t *tree) finish(snapshotID string, stamps map[string]string) error {
-	if snapshotID == t.label.Snapshot && maps.Equal(stamps, t.label.Files) {
-		return nil
+// remove takes away a file, and the folders that it leaves empty.
+func (t *tree) remove(name string) error {
+	err := disk.IgnoreAbsent(t.root.Remove(name))
+	for folder := path.Dir(name); err == nil && folder != "." && t.root.Remove(folder) == nil; {
+		folder = path.Dir(folder)
 	}
-	for name := range t.label.Files {
-		if _, needed := stamps[name]; needed {
-			continue
-		}
-		if err := ignoreAbsent(t.root.Remove(name)); err != nil {
-			return err
-		}
-		// Removing a folder works only when it is empty.
-		for folder := path.Dir(name); folder != "." && t.root.Remove(folder) == nil; {
-			folder = path.Dir(folder)
-		}
-	}
-	t.label.Snapshot, t.label.Files = snapshotID, stamps
-	return t.label.write(t.state)
+	return err
 }

@@ -3,10 +3,12 @@ package native
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
-	"syscall"
+
+	"github.com/channelbar/channelbar/native/internal/disk"
 )
 
 // maxOpenFolders keeps all writers together within a system's usual limit on open files.
@@ -52,32 +54,37 @@ func (w *writer) close() {
 	w.folders = map[string]*os.Root{}
 }
 
-func (w *writer) create(name string, data []byte) error {
+func (w *writer) create(name string, content io.WriterTo) error {
 	folder, err := w.open(path.Dir(name))
 	if err != nil {
 		return err
 	}
-	// O_NONBLOCK means nothing to a plain file, and spares the four system calls in which package os
-	// would try it out.
-	file, err := folder.OpenFile(path.Base(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o666)
+	file, err := folder.OpenFile(path.Base(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
 	if err != nil {
 		return err
 	}
-	return writeAndClose(file, data, w.durable)
+	return disk.WriteAndClose(file, content, w.durable)
 }
 
 // replace leaves a file alone if it is already right, which spares backups and keeps its date.
-func (w *writer) replace(name string, data []byte) error {
+func (w *writer) replace(name string, content io.WriterTo) error {
 	folder, err := w.open(path.Dir(name))
 	if err != nil {
 		return err
 	}
 	base := path.Base(name)
-	if old, err := folder.ReadFile(base); err == nil && bytes.Equal(old, data) {
-		return nil
+	if known, inMemory := content.(*bytes.Buffer); inMemory {
+		if old, err := folder.ReadFile(base); err == nil && bytes.Equal(old, known.Bytes()) {
+			return nil
+		}
 	}
-	if err := w.create(name+partSuffix, data); err != nil {
-		return errors.Join(err, ignoreAbsent(folder.Remove(base+partSuffix)))
+	if err := w.create(name+disk.PartSuffix, content); err != nil {
+		return errors.Join(err, disk.IgnoreAbsent(folder.Remove(base+disk.PartSuffix)))
 	}
-	return folder.Rename(base+partSuffix, base)
+	return folder.Rename(base+disk.PartSuffix, base)
 }
+
+// streamed is content that is never whole in memory. It does not count its bytes.
+type streamed func(io.Writer) error
+
+func (s streamed) WriteTo(w io.Writer) (int64, error) { return 0, s(w) }

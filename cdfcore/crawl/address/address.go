@@ -14,7 +14,7 @@ import (
 // Policy is a host's rule for one channel. The zero value allows every public address and no other.
 type Policy struct {
 	// AllowLocal accepts a channel on a loopback or private address. That unlocks the channel's own
-	// host name, on any port, and no other.
+	// host name, on any port, and no other. If Restricted, it unlocks only what Hosts lists by name.
 	AllowLocal bool
 	// Restricted keeps the channel file, pages and frames on Hosts, as for a visitor's channel.
 	Restricted bool
@@ -31,7 +31,7 @@ type Guard struct {
 // For applies the policy to the channel at that URL.
 func (p Policy) For(channel weburl.URL) Guard {
 	guard := Guard{policy: p}
-	if p.AllowLocal {
+	if p.AllowLocal && (!p.Restricted || p.Hosts.named().Allows(channel)) {
 		guard.unlocked = hostname(channel)
 	}
 	return guard
@@ -44,6 +44,8 @@ func (g Guard) Check(u weburl.URL, isPage bool) snapshot.Reason {
 	case !u.IsWeb():
 		return snapshot.ReasonScheme
 	case !g.allows(hostname(u), classOfName(hostname(u))):
+		return snapshot.ReasonAddress
+	case g.policy.Restricted && hostname(u) == g.unlocked && !g.policy.Hosts.named().Allows(u):
 		return snapshot.ReasonAddress
 	case isPage && g.policy.Restricted && !g.policy.Hosts.Allows(u):
 		return snapshot.ReasonHostNotAllowed
@@ -84,6 +86,11 @@ func ParseHosts(list string) Hosts {
 		}
 	}
 	return hosts
+}
+
+// named leaves out the patterns that match every name.
+func (h Hosts) named() Hosts {
+	return slices.DeleteFunc(slices.Clone(h), func(pattern string) bool { return pattern == "*" || strings.HasPrefix(pattern, "*:") })
 }
 
 // port is ":8080", or "" for the scheme's default.

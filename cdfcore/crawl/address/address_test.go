@@ -81,3 +81,13 @@ func TestHosts(t *testing.T) {
 		t.Error(`"*" must allow every host, and an empty list none`)
 	}
 }
+
+func TestAVisitorReachesOnlyTheLocalAddressesThatAreListed(t *testing.T) {
+	channel, otherPort := onHost(t, "nas:8080"), onHost(t, "nas:22")
+	for list, want := range map[string][2]bool{"*": {}, "* nas:8080": {true, false}, "nas": {true, true}} {
+		guard := address.Policy{AllowLocal: true, Restricted: true, Hosts: address.ParseHosts(list)}.For(channel)
+		if got := [2]bool{guard.Check(channel, true) == "", guard.Check(otherPort, false) == ""}; got != want {
+			t.Errorf("with %q, the channel and an image on another port are open: %v", list, got)
+		}
+	}
+}

@@ -1,4 +1,4 @@
-package native
+package disk
 
 import (
 	"testing"
@@ -8,5 +8,5 @@ import (
 )
 
 func TestDiskStoreKeepsTheContract(t *testing.T) {
-	storetest.Run(t, func(t *testing.T) snapshot.Store { return diskStore{dir: t.TempDir(), durable: true} })
+	storetest.Run(t, func(t *testing.T) snapshot.Store { return Store{Dir: t.TempDir(), Durable: true} })
 }
