@@ -1,4 +1,4 @@
-// The joint between Go and workerd, tested with the small program in e2e/probe.
+// The joint between Go and workerd, tested with the small program in worker/probe.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
@@ -14,16 +14,16 @@ let probe: Worker;
 before(async () => {
   const program = join(root, "dist/tools/probe.wasm");
   const env = { ...process.env, GOOS: "js", GOARCH: "wasm" };
-  execFileSync("go", ["build", "-ldflags=-s -w", "-o", program, "./e2e/probe"], { cwd: root, env });
+  execFileSync("go", ["build", "-ldflags=-s -w", "-o", program, "./worker/probe"], { cwd: root, env });
   probe = await startWorker({ wasm: readFileSync(program) });
 });
 after(() => probe.close());
 
 const textOf = async (path: string, init?: RequestInit) => (await probe.visitor(path, init)).text();
 
-test("KV and the objects' storage keep the contract of a store", async () => {
+test("workerd keeps the platform's contract", async () => {
   const lines = (await textOf("/api/contract")).trim().split("\n");
-  assert.ok(lines.length >= 16, lines.join("\n"));
+  assert.ok(lines.length >= 23, lines.join("\n"));
   assert.deepEqual(
     lines.filter((line) => !line.endsWith(": <nil>")),
     [],

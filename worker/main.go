@@ -7,8 +7,11 @@ package main
 import (
 	_ "time/tzdata" // a worker has no zone files
 
+	"github.com/channelbar/channelbar/internal/platform"
 	"github.com/channelbar/channelbar/internal/server"
 	"github.com/channelbar/channelbar/worker/internal/cloudflare"
 )
 
-func main() { cloudflare.Serve(server.New) }
+func main() {
+	cloudflare.Serve(func(variables map[string]string) platform.Application { return server.FromVariables(variables) })
+}

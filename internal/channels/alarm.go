@@ -3,45 +3,52 @@ package channels
 import (
 	"errors"
 	"fmt"
-	"log"
 	"reflect"
-	"runtime/debug"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl"
-	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/internal/channels/directory"
-	"github.com/channelbar/channelbar/internal/channels/rows"
-	"github.com/channelbar/channelbar/internal/host"
-	"github.com/channelbar/channelbar/internal/settings"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
-// visitorTrial is how long a visitor's channel may go on failing before its first copy. Then it gives up its place.
-const visitorTrial = time.Hour
+const (
+	// visitorTrial is how long a visitor's channel may go on failing before its first copy. Then it gives up its place.
+	visitorTrial = time.Hour
+	// mostHalvings takes the largest slice down to a single request.
+	mostHalvings = 11
+)
 
-// timePerSlice is the running time that one slice of the daily quota pays for. A longer slice counts as several.
-const timePerSlice = 8 * time.Second
-
-// Alarm runs one slice and sets the next alarm. It gives the channel's ID if there is a snapshot that it has not
-// named before. After an error the caller must see to another alarm.
-func Alarm(h host.Host, config *settings.Settings) (published string, err error) {
-	s, err := load(h, config)
+// Alarm runs one slice and sets the next alarm. Killed says that the platform ended the slice before. It gives the
+// channel's ID if there is a snapshot or a held update that it has not named before. After an error the caller must
+// see to another alarm.
+func (v *Service) Alarm(env *platform.Env, killed bool) (news string, err error) {
+	s, err := v.load(env)
 	if s == nil || err != nil {
 		return "", err
 	}
 	s.slicing = true
 	defer func() {
-		s.slicing, s.touched = false, h.Now()
-		h.Notify()
+		s.slicing = false
+		s.queue.pause(s.record.ID, env.Now())
+		env.Partition.Notify()
 	}()
+	if killed {
+		if err := s.noteKill(); err != nil {
+			return "", err
+		}
+	}
 
 	saved := s.notes
 	if s.pause() == nil {
-		if err := s.runSlice(); err != nil {
+		err := s.runSlice()
+		if env.Context.Err() != nil {
+			s.setAlarm()
+			return "", nil
+		}
+		if err != nil {
 			s.notes.Fault = fmt.Sprintf("The update broke off and will be tried again: %v.", err)
-			s.turn = turn{}
-			return "", errors.Join(err, rows.Put(h.Storage(), notesKey, s.notes), s.reopen())
+			return "", errors.Join(err, s.saveNotes(), s.leaveMemory())
 		}
 		s.notes.Fault = ""
 	}
@@ -49,11 +56,14 @@ func Alarm(h host.Host, config *settings.Settings) (published string, err error)
 	if s.record.Deleting && s.use().Status().State == crawl.Deleted {
 		return "", s.vanish()
 	}
-	if status.Snapshot != s.notes.Announced && status.Snapshot != "" && !s.record.Deleting {
-		s.notes.Announced, published = status.Snapshot, s.record.ID
+	if !s.use().Busy() {
+		s.notes.Killed = 0
+	}
+	if event := eventOf(status); event != s.notes.Announced && event != "" && !s.record.Deleting {
+		s.notes.Announced, news = event, s.record.ID
 	}
 	if !reflect.DeepEqual(s.notes, saved) {
-		if err := rows.Put(h.Storage(), notesKey, s.notes); err != nil {
+		if err := s.saveNotes(); err != nil {
 			return "", err
 		}
 	}
@@ -63,54 +73,60 @@ func Alarm(h host.Host, config *settings.Settings) (published string, err error)
 		}
 	}
 	if err := s.reportNews(); err != nil {
-		return published, err
+		return news, err
 	}
 	s.setAlarm()
-	if s.pause() != nil || !s.use().Wake().Before(h.Now().Add(shortWait)) || !s.use().Busy() {
-		// Nothing more is to be done for a while, so the memory is better used by others.
-		s.turn = turn{}
-		return published, s.reopen()
+	if s.pause() != nil || !s.use().Wake().Before(env.Now().Add(shortWait)) || !s.use().Busy() {
+		return news, s.leaveMemory()
 	}
-	return published, nil
+	return news, nil
+}
+
+// eventOf names what subscribers are told of, once each.
+func eventOf(status api.Status) string { return status.Snapshot }
+
+// leaveMemory is for when nothing more is to be done for a while.
+func (s *Subscription) leaveMemory() error {
+	s.weight = weight{}
+	s.queue.leave(s.record.ID)
+	return s.reopen()
+}
+
+// noteKill makes the rest of the update go in smaller slices. Telling the directory also commits the note, which a
+// second kill would otherwise take with it.
+func (s *Subscription) noteKill() error {
+	s.notes.Killed = min(s.notes.Killed+1, mostHalvings)
+	if err := s.saveNotes(); err != nil {
+		return err
+	}
+	_, err := s.report(directory.Spending{}, directory.Spending{})
+	return err
+}
+
+// Revive is for the directory to call on a channel that is overdue. A platform may drop an alarm that keeps dying.
+func (v *Service) Revive(env *platform.Env) error {
+	s, err := v.load(env)
+	if s == nil || err != nil {
+		return err
+	}
+	if wake := s.use().Wake(); !s.slicing && s.pause() == nil && !wake.IsZero() && wake.Before(env.Now()) {
+		err = s.noteKill()
+	} else {
+		_, err = s.report(directory.Spending{}, directory.Spending{})
+	}
+	s.setAlarm()
+	return err
 }
 
 func (s *Subscription) hasFailedItsTrial(status api.Status) bool {
 	return s.record.ByVisitor && status.State == api.Failed && status.Snapshot == "" &&
-		s.host.Now().Sub(s.record.Created) > visitorTrial
+		s.env.Now().Sub(s.record.Created) > visitorTrial
 }
 
-// runSlice turns a panic into an error, since the crawler has to be opened again after either.
-func (s *Subscription) runSlice() (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			log.Printf("panic: %v\n%s", cause, debug.Stack())
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
-	defer func(began time.Time) { s.unreported += 1 + int(s.host.Now().Sub(began)/timePerSlice) }(s.host.Now())
-	if ready, err := s.awaitTurn(); !ready {
-		return err
-	}
-	run := slice{
-		host: s.host, crawler: s.use, room: s.settings.Slice, timeout: s.settings.Limits.FetchTimeout,
-		maxScan: s.settings.Limits.MaxScan, headKey: snapshot.HeadKey(s.record.ID), charge: s.report,
-		abandoned: func() bool { return s.record.Deleting }, crowded: s.crowded,
-	}
-	if err := run.run(); err != nil {
-		return err
-	}
-	if s.waiters > 0 && !s.use().Busy() {
-		if manifest := s.use().Manifest(); manifest != nil {
-			s.manifest = manifest
-		}
-	}
-	return s.use().Checkpoint()
-}
-
-// vanish empties the object, unless somebody subscribes again while the directory is being told.
+// vanish empties the partition, unless somebody subscribes again while the directory is being told.
 func (s *Subscription) vanish() error {
 	gone := directory.Report{ID: s.record.ID, ByVisitor: s.record.ByVisitor, Gone: true, Spent: directory.Spending{Slices: s.unreported}}
-	if _, err := gone.Send(s.host); err != nil {
+	if _, err := gone.Send(s.env); err != nil {
 		return err
 	}
 	if !s.record.Deleting {
@@ -118,6 +134,6 @@ func (s *Subscription) vanish() error {
 		s.settle()
 		return nil
 	}
-	delete(residents, s.host.ObjectNumber())
-	return s.host.Storage().Wipe()
+	s.queue.leave(s.record.ID)
+	return s.env.Partition.Wipe()
 }

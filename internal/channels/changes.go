@@ -1,7 +1,7 @@
 package channels
 
 import (
-	"log"
+	"log/slog"
 	"reflect"
 	"time"
 
@@ -9,35 +9,34 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/internal/channels/directory"
 	"github.com/channelbar/channelbar/internal/channels/rows"
-	"github.com/channelbar/channelbar/internal/host"
-	"github.com/channelbar/channelbar/internal/settings"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
 // deleteWait is how long Unsubscribe waits for the storage to be free. Whatever is left then goes later.
 const deleteWait = 20 * time.Second
 
 // Subscribe makes the subscription or finds it. The owner's wish changes one that it finds; a visitor's does not.
-func Subscribe(h host.Host, config *settings.Settings, wish Record) (s *Subscription, created bool, err error) {
-	if s, err = load(h, config); err != nil {
+func (v *Service) Subscribe(env *platform.Env, wish Record) (s *Subscription, created bool, err error) {
+	if s, err = v.load(env); err != nil {
 		return nil, false, err
 	}
 	if s == nil || s.record.Deleting {
-		if err := admit(h, wish, s); err != nil {
+		if err := admit(env, wish, s); err != nil {
 			return nil, false, err
 		}
 		// Another request may have come in meanwhile.
-		if s, err = load(h, config); err != nil {
+		if s, err = v.load(env); err != nil {
 			return nil, false, err
 		}
 	}
-	wish.Created = h.Now()
+	wish.Created = env.Now()
 	switch {
 	case s == nil:
-		s = &Subscription{resident: &resident{record: wish, touched: h.Now()}, host: h, settings: config}
-		if err := rows.Put(h.Storage(), recordKey, wish); err != nil {
+		s = v.handle(env, &state{record: wish})
+		if err := rows.Put(env.Partition, recordKey, wish); err != nil {
 			return nil, false, err
 		}
-		h.Storage().SetAlarm(h.Now())
+		env.Partition.SetAlarm(env.Now())
 		return s, true, s.reopen()
 	case s.record.Deleting:
 		if err := s.save(wish); err != nil {
@@ -53,14 +52,14 @@ func Subscribe(h host.Host, config *settings.Settings, wish Record) (s *Subscrip
 }
 
 // admit has the directory list a new channel, which it may refuse. An earlier one may still be being deleted.
-func admit(h host.Host, wish Record, earlier *Subscription) error {
+func admit(env *platform.Env, wish Record, earlier *Subscription) error {
 	report := directory.Report{ID: wish.ID, ByVisitor: wish.ByVisitor, Status: &api.Status{
 		ID: wish.ID, URL: wish.Subscription.URL, Public: wish.Subscription.Public, State: api.Crawling,
 	}}
 	if earlier != nil {
 		report.StoredBytes = earlier.Status().StorageBytes
 	}
-	_, err := report.Send(h)
+	_, err := report.Send(env)
 	return err
 }
 
@@ -82,7 +81,7 @@ func (s *Subscription) change(record Record, update bool) error {
 
 func (s *Subscription) save(record Record) error {
 	s.record = record
-	if err := rows.Put(s.host.Storage(), recordKey, record); err != nil {
+	if err := rows.Put(s.env.Partition, recordKey, record); err != nil {
 		return err
 	}
 	return s.reconfigure()
@@ -102,10 +101,10 @@ func (s *Subscription) Refresh(force bool) error {
 // settle makes a change take effect: it sets the alarm, wakes a slice that is running, and tells the directory.
 func (s *Subscription) settle() {
 	s.setAlarm()
-	s.host.Notify()
+	s.env.Partition.Notify()
 	paused := s.pause() != nil
 	if err := s.reportNews(); err != nil {
-		log.Printf("listing %s: %v", s.record.ID, err)
+		slog.Error("listing a channel", "channel", s.record.ID, "error", err)
 	}
 	if paused {
 		s.setAlarm()
@@ -115,7 +114,7 @@ func (s *Subscription) settle() {
 func (s *Subscription) setAlarm() {
 	wake := s.use().Wake()
 	if s.record.Deleting && s.use().Status().State == crawl.Deleted {
-		wake = s.host.Now()
+		wake = s.env.Now()
 	}
 	if wake.IsZero() {
 		return
@@ -124,10 +123,10 @@ func (s *Subscription) setAlarm() {
 		wake = pause.Until
 	}
 	// The platform takes an alarm for the very time of the running one to be that one.
-	if soonest := s.host.Now().Add(time.Millisecond); wake.Before(soonest) {
+	if soonest := s.env.Now().Add(time.Millisecond); wake.Before(soonest) {
 		wake = soonest
 	}
-	s.host.Storage().SetAlarm(wake)
+	s.env.Partition.SetAlarm(wake)
 }
 
 // Await waits for the update that is running or asked for. If one succeeds in time, it gives its manifest in parts.
@@ -147,24 +146,24 @@ func (s *Subscription) Await(limit time.Duration) ([][]byte, error) {
 
 // waitWhile gives up early when the channel will not stir again in time.
 func (s *Subscription) waitWhile(limit time.Duration, condition func() bool) {
-	deadline := s.host.Now().Add(limit)
-	for condition() && s.host.Now().Before(deadline) {
+	deadline := s.env.Now().Add(limit)
+	for condition() && s.env.Now().Before(deadline) && s.env.Context.Err() == nil {
 		if !s.slicing && (s.pause() != nil || s.use().Wake().After(deadline)) {
 			return
 		}
-		s.host.Wait(deadline.Sub(s.host.Now()))
+		s.env.Partition.Wait(deadline.Sub(s.env.Now()))
 	}
 }
 
 // Unsubscribe withdraws the channel at once, and frees its storage.
-func Unsubscribe(h host.Host, config *settings.Settings, id string) error {
-	s, err := load(h, config)
+func (v *Service) Unsubscribe(env *platform.Env, id string) error {
+	s, err := v.load(env)
 	if err != nil {
 		return err
 	}
 	if s == nil {
 		// A subscription that was cut off after the directory had admitted it is listed all the same.
-		if _, err := (directory.Report{ID: id, Gone: true}).Send(h); err != nil {
+		if _, err := (directory.Report{ID: id, Gone: true}).Send(env); err != nil {
 			return err
 		}
 	}
@@ -175,14 +174,14 @@ func Unsubscribe(h host.Host, config *settings.Settings, id string) error {
 		return err
 	}
 	s.settle()
-	s.waitWhile(deleteWait, func() bool { return s.record.Deleting && residents[h.ObjectNumber()] == s.resident })
+	s.waitWhile(deleteWait, func() bool { return s.record.Deleting && env.Partition.State() == s.state })
 	return nil
 }
 
 func (s *Subscription) withdraw() error {
 	s.record.Deleting = true
 	s.record.Subscription = crawl.Subscription{URL: s.record.Subscription.URL, Public: s.record.Subscription.Public}
-	if err := rows.Put(s.host.Storage(), recordKey, s.record); err != nil {
+	if err := rows.Put(s.env.Partition, recordKey, s.record); err != nil {
 		return err
 	}
 	return s.use().Delete()

@@ -4,32 +4,33 @@ import (
 	"slices"
 
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/blob"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
 const journalPrefix = "journal/"
 
-// Journal is the crawler's memory, in the object's storage.
-type Journal struct{ Storage host.Storage }
+// Journal is the crawler's memory, in the partition's rows.
+type Journal struct{ Rows platform.Rows }
 
 // Get implements snapshot.Store.
 func (j *Journal) Get(key string) ([]byte, error) {
-	value := j.Storage.Get(journalPrefix + key)
+	value := j.Rows.Get(journalPrefix + key)
 	if value == nil {
 		return nil, snapshot.ErrMissing
 	}
-	return host.Take(value), nil
+	return blob.Take(value), nil
 }
 
 // Put implements snapshot.Store.
 func (j *Journal) Put(key string, value []byte) error {
-	j.Storage.Put(journalPrefix+key, host.Bytes(value))
+	j.Rows.Put(journalPrefix+key, blob.Bytes(value))
 	return nil
 }
 
 // Delete implements snapshot.Store.
 func (j *Journal) Delete(key string) error {
-	j.Storage.Delete(journalPrefix + key)
+	j.Rows.Delete(journalPrefix + key)
 	return nil
 }
 

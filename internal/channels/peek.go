@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
-	"github.com/channelbar/channelbar/internal/channels/directory"
-	"github.com/channelbar/channelbar/internal/host"
-	"github.com/channelbar/channelbar/internal/settings"
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
 var errOnlyLooking = errors.New("nothing is to be stored")
@@ -18,8 +18,8 @@ var errOnlyLooking = errors.New("nothing is to be stored")
 // Peek fetches a channel's file and gives it to look, which may be called several times, as a source.Reader is.
 // It is the start of a crawl that goes no further, so addresses, robots.txt, redirects and credentials follow the
 // same rules. Nothing is stored.
-func Peek(h host.Host, config *settings.Settings, record Record, look func(*source.File, source.Origin) error) error {
-	crawlConfig, err := record.crawlConfig(config)
+func (v *Service) Peek(env *platform.Env, record Record, look func(*source.File, source.Origin) error) error {
+	crawlConfig, err := record.crawlConfig(v.settings)
 	if err != nil {
 		return err
 	}
@@ -34,14 +34,12 @@ func Peek(h host.Host, config *settings.Settings, record Record, look func(*sour
 	if err != nil {
 		return err
 	}
-	never := func() bool { return false }
-	run := slice{
-		host: h, crawler: func() *crawl.Crawler { return crawler },
-		room: config.Slice, timeout: config.Limits.FetchTimeout, maxScan: config.Limits.MaxScan,
-		charge:    func(_, _ directory.Spending) (directory.Grant, error) { return directory.Grant{}, errOnlyLooking },
-		abandoned: never, crowded: never,
-	}
-	if err := run.run(); err != nil {
+	jobs := env.Fetcher.Open(crawlConfig)
+	defer jobs.Close()
+	run := newRun(env, v.settings, jobs, 0)
+	run.Crawler = func() *crawl.Crawler { return crawler }
+	run.Permit = func(ops []snapshot.Op) []error { return slices.Repeat([]error{errOnlyLooking}, len(ops)) }
+	if err := run.Do(env.Context); err != nil {
 		return err
 	}
 	status := crawler.Status()

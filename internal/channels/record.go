@@ -1,4 +1,4 @@
-// Package channels is the life of one subscription inside its Durable Object, which is that channel's only writer.
+// Package channels is the life of one subscription inside its partition, which is that channel's only writer.
 // cdfcore/crawl decides what to fetch and store and when; this package keeps its state, runs it in slices, and
 // answers for it.
 package channels
@@ -13,7 +13,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/platform"
 	"github.com/channelbar/channelbar/internal/settings"
 )
 
@@ -43,12 +43,12 @@ func IsID(text string) bool { return len(text) == idLength && strings.Trim(text,
 // IsPublic reports whether anyone may read the channel with that ID.
 func IsPublic(id string) bool { return strings.HasPrefix(id, publicMark) }
 
-// Object is where the channel lives.
-func Object(id string) host.Object { return host.Object{Place: host.Channel, Name: id} }
+// Partition is where the channel lives.
+func Partition(id string) platform.Name { return platform.Name{Kind: platform.Channel, ID: id} }
 
 // Record is what a subscriber asked for.
 type Record struct {
-	// ID is kept because an object that an alarm wakes is not told its own name.
+	// ID is kept because a partition that an alarm wakes may not be told its own name.
 	ID           string             `json:"id"`
 	Subscription crawl.Subscription `json:"subscription"`
 	TimeZone     string             `json:"timeZone,omitempty"`
@@ -84,6 +84,14 @@ func (r Record) withWish(wish Record) Record {
 	have.IntervalMinutes = cmp.Or(want.IntervalMinutes, have.IntervalMinutes)
 	have.Level = cmp.Or(want.Level, have.Level)
 	have.MaxBytes = cmp.Or(want.MaxBytes, have.MaxBytes)
+	have.As, have.Render = cmp.Or(want.As, have.As), cmp.Or(want.Render, have.Render)
+	have.Enclosures = want.Enclosures || have.Enclosures
+	if want.Include != nil {
+		have.Include = want.Include
+	}
+	if want.Exclude != nil {
+		have.Exclude = want.Exclude
+	}
 	r.TimeZone = cmp.Or(wish.TimeZone, r.TimeZone)
 	r.ByVisitor = false
 	return r

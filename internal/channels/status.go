@@ -34,7 +34,11 @@ type notes struct {
 	Pause *crawl.Wait `json:"pause,omitempty"`
 	// Fault is why the last slice broke off.
 	Fault string `json:"fault,omitempty"`
+	// Killed counts the slices of the running update that the platform ended.
+	Killed int `json:"killed,omitempty"`
 }
+
+func (s *Subscription) saveNotes() error { return rows.Put(s.env.Partition, notesKey, s.notes) }
 
 func (n *notes) describe(channel *cdfcore.Channel) {
 	n.Abstract, n.Logos = shortened(channel.Abstract), nil
@@ -72,6 +76,9 @@ func (s *Subscription) Status() api.Status {
 		Overrides: s.record.Subscription.Overrides,
 		Snapshot:  own.Snapshot, Entries: own.Entries, Bytes: own.Bytes, StorageBytes: own.StoredBytes,
 	}
+	if s.notes.Killed > 0 {
+		status.Notices = append(status.Notices, "The update was ended from outside, perhaps for its CPU time or memory, and goes on in smaller steps.")
+	}
 	if pause := s.pause(); pause != nil {
 		status.Waiting = pause.Why
 		if status.NextUpdate != nil && status.NextUpdate.Before(pause.Until) {
@@ -88,7 +95,7 @@ func (s *Subscription) Status() api.Status {
 }
 
 func (s *Subscription) pause() *crawl.Wait {
-	if s.notes.Pause == nil || s.record.Deleting || !s.notes.Pause.Until.After(s.host.Now()) {
+	if s.notes.Pause == nil || s.record.Deleting || !s.notes.Pause.Until.After(s.env.Now()) {
 		return nil
 	}
 	return s.notes.Pause
@@ -114,14 +121,14 @@ func (s *Subscription) report(spent, wants directory.Spending) (directory.Grant,
 	grant, err := directory.Report{
 		ID: s.record.ID, ByVisitor: s.record.ByVisitor, Status: &status, Hidden: s.record.Deleting,
 		StoredBytes: status.StorageBytes, Spent: spent, Wants: wants,
-	}.Send(s.host)
+	}.Send(s.env)
 	if err != nil {
 		return grant, err
 	}
 	s.unreported, s.listed = max(0, s.unreported-spent.Slices), status
 	if !reflect.DeepEqual(s.notes.Pause, grant.Slices) {
 		s.notes.Pause = grant.Slices
-		return grant, rows.Put(s.host.Storage(), notesKey, s.notes)
+		return grant, s.saveNotes()
 	}
 	return grant, nil
 }

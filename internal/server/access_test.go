@@ -2,6 +2,8 @@ package server
 
 import (
 	"net/http"
+	"net/url"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -9,13 +11,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
-// channelRequests gives a request for every registered route that names a channel, whichever file added it.
+// channelRequests gives a request for every route that names a channel, whichever file added it.
 func channelRequests(id string) (requests []string) {
 	fill := strings.NewReplacer("{id}", id, "{format}", "atom", "{$}", "")
-	for pattern := range registered {
+	for _, rt := range routes() {
+		pattern := rt.pattern
 		if request := fill.Replace(pattern); strings.Contains(pattern, "{id}") {
 			requests = append(requests, request)
 		}
@@ -117,7 +120,7 @@ func TestSession(t *testing.T) {
 	in.visitor("POST /api/channels", body, "Cookie", cookie, "Origin", "https://channelbar.test").want(http.StatusCreated)
 
 	in.visitor("GET /instance.json", "", "Cookie", set.Name+"=9"+set.Value).want(http.StatusOK, `"owner":false`)
-	in.configure(map[string]string{"OWNER_TOKEN": "another"})
+	in.configure(map[string]string{"OWNER_TOKEN": "another token, 5rT9-wpL3"})
 	in.visitor("GET /instance.json", "", "Cookie", cookie).want(http.StatusOK, `"owner":false`)
 	in.configure(nil)
 	in.Now = in.Now.Add(sessionLength + time.Second)
@@ -177,8 +180,9 @@ func TestLocalChannelsNeedTheSetting(t *testing.T) {
 
 func TestEveryVisitorRouteIsRateLimited(t *testing.T) {
 	in := newInstance(t, nil)
-	in.Allow = func(limiter host.Limiter, _ string) bool { return limiter == "" }
-	for pattern, rt := range registered {
+	in.Allow = func(limiter platform.Limit, _ string) bool { return limiter == "" }
+	for _, rt := range routes() {
+		pattern := rt.pattern
 		if rt.who != anyone {
 			continue
 		}
@@ -194,12 +198,34 @@ func TestEveryVisitorRouteIsRateLimited(t *testing.T) {
 	}
 }
 
-func TestObjectsOwnRoutesAreOutOfReach(t *testing.T) {
-	in := newInstance(t, nil)
-	for pattern, rt := range registered {
-		if rt.who == objectsOnly {
-			in.owner(pattern, "true").want(http.StatusNotFound)
-			in.owner(strings.Replace(pattern, " ", " /api//..", 1), "true").want(http.StatusNotFound)
+func TestEveryRouteReachesTheServerOnBothPlatforms(t *testing.T) {
+	config, err := os.ReadFile("../../wrangler.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, rt := range routes() {
+		_, path, _ := strings.Cut(rt.pattern, " ")
+		folder, _, nested := strings.Cut(path[1:], "/")
+		if nested {
+			folder += "/*"
+		}
+		if !Serves(path) || !strings.Contains(string(config), `"/`+folder+`"`) {
+			t.Errorf("%s would be taken for a static file", path)
 		}
 	}
+}
+
+func TestTheSubscribePageLinksToTheChannelWithoutScripts(t *testing.T) {
+	in := newInstance(t, nil)
+	page, err := os.ReadFile("../../static/subscribe.html")
+	if err != nil {
+		t.Fatal(err)
+	}
+	in.Pages = map[string]string{"/subscribe.html": string(page)}
+	linked := in.visitor("GET /subscribe.html?url="+url.QueryEscape(`https://a.test/a.cdf?b&c="><b>`), "").
+		want(http.StatusOK, `href="https://a.test/a.cdf?b&amp;c=%22%3E%3Cb%3E"`)
+	if strings.Contains(linked.Body.String(), "no-link") {
+		t.Error("the page still says that it has no link")
+	}
+	in.visitor("GET /subscribe.html?url=javascript:alert(1)", "").body(string(page))
 }

@@ -6,12 +6,8 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/blob"
 )
-
-func init() {
-	handle("POST /api/channels/{id}/bundle", route{where: inChannel, cost: costWork, serve: serveBundle})
-}
 
 // serveBundle spares a reader's sync one request for each file, which would be most of its cost.
 func serveBundle(c *call) error {
@@ -25,7 +21,7 @@ func serveBundle(c *call) error {
 	for _, safety := range replay.Copy(c.id).SafetyHeaders(c.origin()) {
 		c.w.Header().Set(safety[0], safety[1])
 	}
-	c.w.Header().Set("Content-Type", "application/octet-stream")
+	c.w.Header().Set("Content-Type", api.BundleType)
 	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
 		if s.ID != request.Snapshot {
 			return problem(http.StatusConflict, "That snapshot is not the channel's newest.")
@@ -56,7 +52,7 @@ func (c *call) bundled(s *snapshot.Snapshot, path string, maxBytes int) (*api.Bu
 		file.Body.Length > min(maxBytes, c.settings.Limits.MaxScan) {
 		return nil, err
 	}
-	var body host.Blob
+	var body blob.Blob
 	if replay.Rewritten(file) {
 		body, err = c.rewritten(file, replay.Version(file))
 	} else {
@@ -67,5 +63,5 @@ func (c *call) bundled(s *snapshot.Snapshot, path string, maxBytes int) (*api.Bu
 		headers["Refresh"] = refresh
 		c.w.Header().Del("Refresh")
 	}
-	return &api.Bundled{Headers: headers, Body: host.Take(body)}, err
+	return &api.Bundled{Headers: headers, Body: blob.Take(body)}, err
 }

@@ -8,28 +8,20 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/internal/channels"
 	"github.com/channelbar/channelbar/internal/channels/directory"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
-func init() {
-	handle("GET /api/channels", route{where: inDirectory, cost: costWork, serve: serveList})
-	handle("GET /api/channels/{id}", route{where: inChannel, cost: costWork, serve: serveStatus})
-	handle("PATCH /api/channels/{id}", route{who: ownerOnly, where: inChannel, serve: adjust})
-	handle("DELETE /api/channels/{id}", route{who: ownerOnly, where: inChannel, serve: unsubscribe})
-}
-
-// subscription is the channel whose object this request runs in, or errNoChannel.
+// subscription is the channel whose partition this request runs in, or errNoChannel.
 func (c *call) subscription() (*channels.Subscription, error) {
-	return channels.Open(c.host, c.settings)
+	return c.service.Open(c.env)
 }
 
 // channels lists those that the caller may see.
-func (c *call) channels() (list api.List, err error) {
-	if c.place == inDirectory {
-		return directory.List(c.host, c.settings, c.owner)
+func (c *call) channels() (api.List, error) {
+	if c.env.Inside(platform.Directory) {
+		return directory.List(c.env, c.settings, c.owner)
 	}
-	err = host.Ask(c.host, directory.Object, directory.ListPath, c.owner, &list)
-	return list, err
+	return directory.Listing.Ask(c.env, directory.Partition, c.owner)
 }
 
 func serveList(c *call) error {
@@ -76,12 +68,17 @@ func (p *patched[T]) applyTo(field *T) {
 
 func adjust(c *call) error {
 	var patch struct {
-		IntervalMinutes patched[float64] `json:"intervalMinutes"`
-		Level           patched[*int]    `json:"level"`
-		MaxBytes        patched[int]     `json:"maxBytes"`
-		TimeZone        patched[string]  `json:"timeZone"`
-		Username        patched[string]  `json:"username"`
-		Password        patched[string]  `json:"password"`
+		IntervalMinutes patched[float64]  `json:"intervalMinutes"`
+		Level           patched[*int]     `json:"level"`
+		MaxBytes        patched[int]      `json:"maxBytes"`
+		As              patched[string]   `json:"as"`
+		Include         patched[[]string] `json:"include"`
+		Exclude         patched[[]string] `json:"exclude"`
+		Render          patched[string]   `json:"render"`
+		Enclosures      patched[bool]     `json:"enclosures"`
+		TimeZone        patched[string]   `json:"timeZone"`
+		Username        patched[string]   `json:"username"`
+		Password        patched[string]   `json:"password"`
 	}
 	if err := c.readJSON(&patch); err != nil {
 		return err
@@ -94,6 +91,11 @@ func adjust(c *call) error {
 	patch.IntervalMinutes.applyTo(&record.Subscription.IntervalMinutes)
 	patch.Level.applyTo(&record.Subscription.Level)
 	patch.MaxBytes.applyTo(&record.Subscription.MaxBytes)
+	patch.As.applyTo(&record.Subscription.As)
+	patch.Include.applyTo(&record.Subscription.Include)
+	patch.Exclude.applyTo(&record.Subscription.Exclude)
+	patch.Render.applyTo(&record.Subscription.Render)
+	patch.Enclosures.applyTo(&record.Subscription.Enclosures)
 	patch.TimeZone.applyTo(&record.TimeZone)
 	patch.Username.applyTo(&record.Subscription.Username)
 	patch.Password.applyTo(&record.Subscription.Password)
@@ -107,7 +109,7 @@ func adjust(c *call) error {
 }
 
 func unsubscribe(c *call) error {
-	if err := channels.Unsubscribe(c.host, c.settings, c.id); err != nil {
+	if err := c.service.Unsubscribe(c.env, c.id); err != nil {
 		return err
 	}
 	c.w.WriteHeader(http.StatusNoContent)

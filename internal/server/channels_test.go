@@ -12,8 +12,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/snapshot/storetest"
 	"github.com/channelbar/channelbar/internal/channels"
-	"github.com/channelbar/channelbar/internal/host"
-	"github.com/channelbar/channelbar/internal/host/hosttest"
 )
 
 func TestSubscribeThenReadStatusAndManifest(t *testing.T) {
@@ -66,9 +64,9 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		{"POST /api/channels", withURL(`"timeZone": "Mars/Olympus"`), 400, "not a time zone"},
 		{"POST /api/channels", withURL(`"public": true, "username": "me"`), 400, "public"},
 		{"POST /api/channels", `{"url": "http://me:secret@a.test/news.cdf"}`, 400, "HTTPS"},
-		{"POST /api/channels", withURL(`"source": "` + strings.Repeat("x", 1025) + `"`), 413, "1.0 KiB"},
+		{"POST /api/channels", withURL(`"source": "` + strings.Repeat("x", 1025) + `"`), 413, "1 KiB"},
 		{"POST /api/channels?wait=61", withURL(`"public": true`), 400, "0 to 60"},
-		{"POST /api/check", strings.Repeat("x", 1025), 413, "1.0 KiB"},
+		{"POST /api/check", strings.Repeat("x", 1025), 413, "1 KiB"},
 		{"POST /api/check?url=nowhere", "<CHANNEL/>", 400, "whole URL"},
 		{"POST /api/check?profile=ie3", "<CHANNEL/>", 400, "ie3"},
 		{"GET /api/check", "", 405, "takes POST"},
@@ -183,8 +181,8 @@ func TestUnsubscribeFreesEverything(t *testing.T) {
 			}
 		}
 		list := in.list()
-		if left := len(in.KV.(storetest.Memory)) + len(in.Rows(channels.Object(id))) + len(list.Channels) + list.Usage.StorageBytes; left > 0 {
-			t.Errorf("left behind: %v, %v, %+v", in.KV, in.Rows(channels.Object(id)), list)
+		if left := len(in.KV.(storetest.Memory)) + len(in.Rows(channels.Partition(id))) + len(list.Channels) + list.Usage.StorageBytes; left > 0 {
+			t.Errorf("left behind: %v, %v, %+v", in.KV, in.Rows(channels.Partition(id)), list)
 		}
 	}
 }
@@ -210,6 +208,7 @@ func TestReadsWhileKVIsBehind(t *testing.T) {
 	}
 	delete(kv, head.Previous.ManifestKeys()[0])
 	answer := in.owner(request, "")
+	in.Restart()
 	if answer.refused(http.StatusServiceUnavailable, "not reached"); answer.Header().Get("Retry-After") == "" {
 		t.Error("there is no Retry-After")
 	}
@@ -234,16 +233,7 @@ func TestPanicInASliceKeepsTheCopyAndRecovers(t *testing.T) {
 func TestNewerStoredFormatIsRefused(t *testing.T) {
 	in := newInstance(t, nil)
 	id := in.subscribe(api.Subscribe{URL: testChannel}).ID
-	in.Rows(channels.Object(id))["subscription"] = []byte(`{"version": 2}`)
+	in.Rows(channels.Partition(id))["subscription"] = []byte(`{"version": 2}`)
 	in.Restart()
 	in.owner("GET /api/channels/"+id, "").refused(http.StatusInternalServerError, "newer version")
-}
-
-func TestRehearsalRunsToItsEndAndTouchesNothing(t *testing.T) {
-	in := newInstance(t, nil)
-	answer := testAnswer{in.DoAt(host.Startup, hosttest.Request(http.MethodHead, "/internal/rehearsal", "")), t, "the rehearsal"}
-	answer.want(http.StatusOK, `"diagnostics"`)
-	if len(in.asked)+in.RowsWritten > 0 {
-		t.Errorf("it fetched %v and wrote %d rows", in.asked, in.RowsWritten)
-	}
 }

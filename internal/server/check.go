@@ -9,18 +9,12 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/importer"
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/lint"
-	"github.com/channelbar/channelbar/internal/channels"
+	"github.com/channelbar/channelbar/internal/blob"
 	"github.com/channelbar/channelbar/internal/core/report"
-	"github.com/channelbar/channelbar/internal/host"
 )
 
 // frontCheckBytes is less than frontBytes, because checking a byte and reporting on it costs more than rewriting it.
 const frontCheckBytes = 16 << 10
-
-func init() {
-	handle("POST /api/check", route{cost: costWork, serve: check})
-	handle("POST /api/preview", route{where: inWorkshop, cost: costWrite, serve: preview})
-}
 
 func check(c *call) error {
 	query := c.r.URL.Query()
@@ -28,18 +22,18 @@ func check(c *call) error {
 	if err != nil {
 		return problem(http.StatusBadRequest, err.Error())
 	}
-	if c.inFront() && c.r.ContentLength > frontCheckBytes {
-		return c.moveToObject()
+	if c.env.ShortOfTime && c.r.ContentLength > frontCheckBytes {
+		return errNeedsTime
 	}
 	body, err := c.requestBody(c.settings.Limits.MaxSource)
 	if err != nil {
 		return err
 	}
 	// A body may also come without its length.
-	if c.inFront() && body.Len() > frontCheckBytes {
-		return c.moveToObject()
+	if c.env.ShortOfTime && body.Len() > frontCheckBytes {
+		return errNeedsTime
 	}
-	doc, err := cdfcore.Read(host.Take(body), cdfcore.Options{
+	doc, err := cdfcore.Read(blob.Take(body), cdfcore.Options{
 		URL: query.Get("url"), Encoding: query.Get("encoding"),
 		Charset: links.Charset(c.r.Header.Get("Content-Type")), MaxSize: c.settings.Limits.MaxSource,
 	})
@@ -52,7 +46,7 @@ func check(c *call) error {
 // reportOn frees the document's tree, which would otherwise stay for as long as the client takes to read.
 func (c *call) reportOn(doc *cdfcore.Document, profiles []lint.Profile) report.Report {
 	defer doc.DropTree()
-	return report.New(doc, lint.Options{Profiles: profiles, Now: c.host.Now()})
+	return report.New(doc, lint.Options{Profiles: profiles, Now: c.env.Now()})
 }
 
 func preview(c *call) error {
@@ -81,7 +75,7 @@ func (c *call) peek(request api.Subscribe, look func(*source.File, source.Origin
 	if err != nil {
 		return err
 	}
-	return channels.Peek(c.host, c.settings, record, look)
+	return c.service.Peek(c.env, record, look)
 }
 
 // documentOf gives a CDF as it is, however faulty, and anything else as the CDF that it would be imported as.

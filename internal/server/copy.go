@@ -2,7 +2,6 @@ package server
 
 import (
 	"encoding/binary"
-	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -10,16 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/blob"
 )
-
-func init() {
-	handle("GET /copy/{id}/", route{cost: costRead, serve: serveCopy})
-}
 
 func serveCopy(c *call) error {
 	served := replay.Copy(c.id)
@@ -52,17 +45,13 @@ func serveCopy(c *call) error {
 	})
 }
 
-// recentShards stay in wasm, as copying one in for each look-up would keep the garbage collector
-// busy. A key is never used for a second value, so none goes stale.
-var recentShards, _ = lru.New[string, []byte](8)
-
 func (c *call) shard(key string) ([]byte, error) {
-	if shard, found := recentShards.Get(key); found {
+	if shard, found := c.shards.Get(key); found {
 		return shard, nil
 	}
 	shard, err := c.Get(key)
 	if err == nil {
-		recentShards.Add(key, shard)
+		c.shards.Add(key, shard)
 	}
 	return shard, err
 }
@@ -82,14 +71,14 @@ func (c *call) sendCopy(file *snapshot.File) error {
 	}
 	// A page too large to rewrite would lead out of the copy, so it is only offered for saving.
 	tooLarge := replay.Rewritten(file) && file.Body.Length > c.settings.Limits.MaxScan
-	var body host.Blob
+	var body blob.Blob
 	var err error
 	if replay.Rewritten(file) && !tooLarge {
 		body, err = c.rewritten(file, version)
 	} else {
 		body, err = c.extent(file.Body)
 	}
-	if body == nil || err != nil {
+	if err != nil {
 		return err
 	}
 	header := c.w.Header()
@@ -100,26 +89,23 @@ func (c *call) sendCopy(file *snapshot.File) error {
 	return c.sendContent(file, body)
 }
 
-// rewritten gives a body with its URLs in the copy, and sets its Refresh header. The body is nil if
-// the request has gone to an object instead.
-func (c *call) rewritten(file *snapshot.File, version string) (host.Blob, error) {
+// rewritten gives a body with its URLs in the copy, and sets its Refresh header.
+func (c *call) rewritten(file *snapshot.File, version string) (blob.Blob, error) {
 	const lengthBytes = 4
 	// What is cached is the header's length, the header and the body.
 	made, err := c.cached("copy "+c.id+" "+version+" "+file.URL, func() ([]byte, error) {
-		if file.Body.Length > frontBytes && c.inFront() {
-			return nil, host.ErrTooLarge
+		if file.Body.Length > frontBytes && c.env.ShortOfTime {
+			return nil, errNeedsTime
 		}
 		stored, err := c.extent(file.Body)
 		if err != nil {
 			return nil, err
 		}
-		result := replay.Copy(c.id).Rewrite(file, host.Take(stored))
+		result := replay.Copy(c.id).Rewrite(file, blob.Take(stored))
 		length := binary.BigEndian.AppendUint32(nil, uint32(len(result.Refresh)))
 		return slices.Concat(length, []byte(result.Refresh), result.Body), nil
 	})
-	if errors.Is(err, host.ErrTooLarge) {
-		return nil, c.moveToObject()
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	start := lengthBytes + int(binary.BigEndian.Uint32(made.Slice(0, lengthBytes).Bytes()))
@@ -130,8 +116,8 @@ func (c *call) rewritten(file *snapshot.File, version string) (host.Blob, error)
 }
 
 // sendContent lets net/http settle conditions and ranges, as if for a HEAD request, and then sends
-// the part that it chose from outside wasm.
-func (c *call) sendContent(file *snapshot.File, body host.Blob) error {
+// the part that it chose without copying it.
+func (c *call) sendContent(file *snapshot.File, body blob.Blob) error {
 	head := *c.r
 	head.Method = http.MethodHead
 	if strings.Contains(head.Header.Get("Range"), ",") {
@@ -157,7 +143,6 @@ func (c *call) sendContent(file *snapshot.File, body host.Blob) error {
 	}
 	from, _ := content.Seek(0, io.SeekCurrent)
 	length, _ := strconv.Atoi(verdict.header.Get("Content-Length"))
-	c.repeatable()
 	return c.send(body.Slice(int(from), int(from)+length))
 }
 

@@ -18,22 +18,18 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/digest/sheet"
 	"github.com/channelbar/channelbar/cdfcore/digest/stored"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/internal/blob"
 	"github.com/channelbar/channelbar/internal/channels"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/channels/message"
 )
 
 const (
-	headlinesPath = "/internal/headlines"
+	askHeadlines message.Kind[headlinesWanted, json.RawMessage] = "headlines"
 	// maxDigestItems keeps a digest, and the part that is being merged into it, within the isolate's memory.
 	maxDigestItems = 10_000
 )
 
-func init() {
-	handle("GET /api/digest", route{where: inWorkshop, cost: costWork, serve: serveDigest})
-	handle("POST "+headlinesPath, route{who: objectsOnly, where: inChannel, serve: serveHeadlines})
-}
-
-// headlinesWanted is what is asked of one channel's object.
+// headlinesWanted is what is asked of one channel's partition.
 type headlinesWanted struct {
 	ID     string `json:"id"`
 	Search string `json:"search"`
@@ -130,7 +126,7 @@ func (c *call) mergeHeadlines(wanted headlinesWanted, providers []api.Status) (d
 	return digest.Merge(parts...).Newest(wanted.Limit), nil
 }
 
-// headlines gives one channel's part. A snapshot's part is remembered, so that the channel's object can stay asleep.
+// headlines gives one channel's part. A snapshot's part is remembered, so that the channel's partition can stay asleep.
 func (c *call) headlines(status api.Status, wanted headlinesWanted) (digest.Digest, error) {
 	provider := describe(status)
 	if status.Snapshot == "" {
@@ -138,9 +134,7 @@ func (c *call) headlines(status api.Status, wanted headlinesWanted) (digest.Dige
 	}
 	key := "headlines " + status.ID + " " + status.Snapshot + " " + strconv.Itoa(wanted.Limit) + " " + wanted.Search
 	text, err := c.cached(key, func() ([]byte, error) {
-		var part json.RawMessage
-		err := host.Ask(c.host, channels.Object(status.ID), headlinesPath, wanted, &part)
-		return part, err
+		return askHeadlines.Ask(c.env, channels.Partition(status.ID), wanted)
 	})
 	if refusal, ok := errors.AsType[*api.Problem](err); ok && refusal.Status == http.StatusNotFound {
 		return digest.Digest{}, nil // It was deleted a moment ago.
@@ -148,7 +142,7 @@ func (c *call) headlines(status api.Status, wanted headlinesWanted) (digest.Dige
 	if err != nil {
 		return digest.Digest{}, err
 	}
-	part, err := digest.ReadJSON(host.Take(text))
+	part, err := digest.ReadJSON(blob.Take(text))
 	if err == nil {
 		provider.UnreadPages = part.Channels[0].UnreadPages
 		part.Channels[0] = provider
@@ -156,14 +150,11 @@ func (c *call) headlines(status api.Status, wanted headlinesWanted) (digest.Dige
 	return part, err
 }
 
-func serveHeadlines(c *call) error {
-	var wanted headlinesWanted
-	if err := c.readJSON(&wanted); err != nil {
-		return err
-	}
-	// The object that asks has checked who may see the channel.
+func answerHeadlines(c *call, wanted headlinesWanted) (json.RawMessage, error) {
+	// Whoever asks has checked who may see the channel.
 	c.id, c.owner = wanted.ID, true
-	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
+	var text bytes.Buffer
+	err := c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
 		var part digest.Digest
 		err := c.withPages(s, "", func(channel *cdfcore.Channel, pages *stored.Pages) {
 			part = digest.Gather(digest.Provider{URL: s.URL}, channel, pages)
@@ -171,6 +162,7 @@ func serveHeadlines(c *call) error {
 		if err != nil {
 			return err
 		}
-		return part.Search(wanted.Search).Newest(wanted.Limit).WriteJSON(c.w)
+		return part.Search(wanted.Search).Newest(wanted.Limit).WriteJSON(&text)
 	})
+	return text.Bytes(), err
 }

@@ -15,16 +15,10 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/blob"
 	"github.com/channelbar/channelbar/internal/core/summary"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/platform"
 )
-
-func init() {
-	handle("GET /api/channels/{id}/export/{format}", route{where: inChannel, cost: costWork, serve: serveExport})
-	handle("GET /api/channels/{id}/export/warc", route{where: inChannel, cost: costWork, serve: serveArchive})
-	handle("GET /api/channels.opml", route{where: inDirectory, cost: costWork, serve: serveSubscriptionList})
-	handle("POST /api/export", route{where: inWorkshop, cost: costWork, serve: exportPosted})
-}
 
 func (c *call) exportURL(id string, format export.Format) string {
 	return c.origin() + "/api/channels/" + id + "/export/" + format.Name
@@ -59,12 +53,11 @@ func serveExport(c *call) error {
 			return err
 		}
 		c.startExport(format.MediaType, "inline", format.File)
-		c.repeatable()
 		return c.send(file)
 	})
 }
 
-// textsRow is where a channel's object keeps what it has read from pages, so that it parses each body once.
+// textsRow is where a channel's partition keeps what it has read from pages, so that it parses each body once.
 const textsRow = "page-texts"
 
 // withPages calls use with the snapshot's channel and pages, whose copies are under the given origin.
@@ -82,16 +75,16 @@ func (c *call) withPages(s *snapshot.Snapshot, origin string, use func(*cdfcore.
 		if err != nil {
 			return nil, err
 		}
-		return host.Take(body.Narrow(0, min(body.Len(), summary.MaxRead))), nil
+		return blob.Take(body.Narrow(0, min(body.Len(), summary.MaxRead))), nil
 	}
 	pages := stored.Open(files, load, func(_ *snapshot.File, url weburl.URL) string { return origin + replay.Copy(c.id).Path(url) })
-	pages.Recall(host.Take(c.host.Storage().Get(textsRow)))
+	pages.Recall(blob.Take(c.env.Partition.Get(textsRow)))
 	if use(channel, pages); pages.Err() != nil {
 		return pages.Err()
 	}
 	// The channel may have been deleted while its packs were loading.
 	if _, err = c.subscription(); err == nil && pages.Learned() {
-		c.host.Storage().Put(textsRow, host.Bytes(pages.Remember()))
+		c.env.Partition.Put(textsRow, blob.Bytes(pages.Remember()))
 	}
 	return err
 }
@@ -104,7 +97,7 @@ func serveArchive(c *call) error {
 		if c.notModified(s.ID) {
 			return nil
 		}
-		packs := &packReader{host: c.host}
+		packs := &packReader{blobs: c.env.Blobs}
 		archive, err := warc.Open(s, packs)
 		if err != nil {
 			return err
@@ -129,9 +122,9 @@ func serveArchive(c *call) error {
 	})
 }
 
-// packReader reads a snapshot from end to end in the memory of one value. It leaves the isolate's cache to the readers of pages.
+// packReader reads a snapshot from end to end in the memory of one value. It leaves the cache to the readers of pages.
 type packReader struct {
-	host  host.Host
+	blobs platform.Blobs
 	key   string
 	value []byte
 }
@@ -141,7 +134,7 @@ func (p *packReader) Get(key string) ([]byte, error) {
 	if key == p.key {
 		return p.value, nil
 	}
-	value, err := p.host.Load(key, 0)
+	value, err := p.blobs.Load(key, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -187,6 +180,6 @@ func exportPosted(c *call) error {
 		return unconvertible(err)
 	}
 	c.startExport(format.MediaType, "attachment", format.File)
-	_, err = c.w.Write(format.Write(export.Source{Channel: channel, URL: address, Updated: c.host.Now()}))
+	_, err = c.w.Write(format.Write(export.Source{Channel: channel, URL: address, Updated: c.env.Now()}))
 	return err
 }

@@ -13,17 +13,17 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
-	"github.com/channelbar/channelbar/internal/host/hosttest"
+	"github.com/channelbar/channelbar/internal/platform/platformtest"
 )
 
 const (
-	testToken   = "open sesame"
+	testToken   = "open sesame, 8kQ2-zvX7"
 	testChannel = "https://a.test/news.cdf"
 )
 
-// testInstance is the worker on a platform in memory, beside a web of mock sites.
+// testInstance is the server on a platform in memory, beside a web of mock sites.
 type testInstance struct {
-	*hosttest.Platform
+	*platformtest.Platform
 	t *testing.T
 	// files are the mock web's, by URL. A handler outranks a file.
 	files    map[string]string
@@ -41,7 +41,7 @@ func newInstance(t *testing.T, variables map[string]string) *testInstance {
 		"https://a.test/two.html":   `<title>Two</title>`,
 		"https://a.test/logo.gif":   "GIF89a",
 	}}
-	in.Platform = hosttest.New(nil, http.HandlerFunc(in.serveWeb))
+	in.Platform = platformtest.New(nil, http.HandlerFunc(in.serveWeb))
 	in.configure(variables)
 	return in
 }
@@ -49,7 +49,7 @@ func newInstance(t *testing.T, variables map[string]string) *testInstance {
 func (in *testInstance) configure(variables map[string]string) {
 	all := map[string]string{"OWNER_TOKEN": testToken}
 	maps.Copy(all, variables)
-	in.Handler = New(all)
+	in.Application = FromVariables(all)
 }
 
 func (in *testInstance) serveWeb(w http.ResponseWriter, r *http.Request) {
@@ -74,7 +74,7 @@ type testAnswer struct {
 // visitor sends a request such as "GET /api/channels". Headers come as names and values in turn.
 func (in *testInstance) visitor(request, body string, headers ...string) testAnswer {
 	method, target, _ := strings.Cut(request, " ")
-	r := hosttest.Request(method, target, body)
+	r := platformtest.Request(method, target, body)
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}

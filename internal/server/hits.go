@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"strconv"
 
-	lru "github.com/hashicorp/golang-lru/v2/simplelru"
-
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/digest/sheet"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
@@ -15,19 +13,9 @@ import (
 	"github.com/channelbar/channelbar/internal/core/hitlog"
 )
 
-func init() {
-	handle("POST /log/{id}", route{where: inChannel, cost: costWrite, serve: receiveLog})
-	handle("PUT /log/{id}", route{where: inChannel, cost: costWrite, serve: receiveLog})
-	handle("GET /api/channels/{id}/hits", route{who: ownerOnly, where: inChannel, serve: serveHits})
-	handle("DELETE /api/channels/{id}/hits", route{who: ownerOnly, where: inChannel, serve: clearHits})
-}
-
-// logFilters spares each post the decoding of its channel. It is keyed by snapshot.
-var logFilters, _ = lru.NewLRU[string, hitlog.Filter](8, nil)
-
 // hitBook must be asked for after the last I/O, since the channel may be deleted during any.
 func (c *call) hitBook() (hits.Book, error) {
-	book := hits.Book{Storage: c.host.Storage()}
+	book := hits.Book{Storage: c.env.Partition}
 	if c.settings.Plan == "free" {
 		book.RowsPerDay = hits.FreeRowsPerDay
 	}
@@ -43,13 +31,13 @@ func receiveLog(c *call) error {
 	var filter hitlog.Filter
 	err = c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
 		var known bool
-		if filter, known = logFilters.Get(s.ChannelKey()); known {
+		if filter, known = c.logFilters.Get(s.ChannelKey()); known {
 			return nil
 		}
 		channel, err := s.Channel(c)
 		if err == nil {
 			filter = hitlog.NewFilter(channel)
-			logFilters.Add(s.ChannelKey(), filter)
+			c.logFilters.Add(s.ChannelKey(), filter)
 		}
 		return err
 	})
@@ -66,7 +54,7 @@ func receiveLog(c *call) error {
 	if err != nil {
 		return err
 	}
-	receipt, err := book.Add(log, filter, c.host.Now())
+	receipt, err := book.Add(log, filter, c.env.Now())
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func TestLogsCannotSpendThePlansWrites(t *testing.T) {
 
 	in.owner("DELETE /api/channels/"+id, "").want(http.StatusNoContent)
 	in.visitor("POST /log/"+id, last).refused(http.StatusNotFound, "no such channel")
-	if in.Advance(time.Hour); len(in.Rows(channels.Object(id))) > 0 {
+	if in.Advance(time.Hour); len(in.Rows(channels.Partition(id))) > 0 {
 		t.Error("the counts outlive their channel")
 	}
 }

@@ -12,10 +12,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/importer"
 )
 
-func init() {
-	handle("POST /api/import", route{where: inWorkshop, cost: costWrite, serve: serveImport})
-}
-
 // visitorImportBytes bounds what anyone at all can make the worker parse, as a feed can take sixty times its size in memory.
 const visitorImportBytes = 512 << 10
 

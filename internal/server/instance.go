@@ -6,11 +6,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/api"
 )
 
-func init() {
-	handle("GET /instance.json", route{cost: costRead, serve: serveInstance})
-	handle("GET /api/memory", route{who: ownerOnly, serve: serveMemory})
-}
-
 func serveInstance(c *call) error {
 	instance := api.Instance{
 		Worker:             true,
@@ -29,4 +24,4 @@ func serveInstance(c *call) error {
 	return c.json(http.StatusOK, instance)
 }
 
-func serveMemory(c *call) error { return c.json(http.StatusOK, c.host.Memory().Usage()) }
+func serveMemory(c *call) error { return c.json(http.StatusOK, c.env.MemoryUsage()) }

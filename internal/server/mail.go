@@ -15,12 +15,6 @@ import (
 	"github.com/channelbar/channelbar/internal/channels/rows"
 )
 
-func init() {
-	handle("GET /api/channels/{id}/mail", route{who: ownerOnly, where: inChannel, serve: serveMail})
-	handle("PUT /api/channels/{id}/mail", route{who: ownerOnly, where: inChannel, serve: chooseMail})
-	onPublish(mailUpdate)
-}
-
 const (
 	mailKey = "mail"
 
@@ -29,7 +23,7 @@ const (
 	mailPage    = "page"
 )
 
-// mailing is what a channel's object keeps about its mail.
+// mailing is what a channel's partition keeps about its mail.
 type mailing struct {
 	Mode      string    `json:"mode"`
 	LastSent  time.Time `json:"lastSent,omitzero"`
@@ -40,7 +34,7 @@ func (c *call) mailing() (mailing, error) {
 	state := mailing{Mode: mailOff}
 	_, err := c.subscription()
 	if err == nil {
-		_, err = rows.Get(c.host.Storage(), mailKey, &state)
+		_, err = rows.Get(c.env.Partition, mailKey, &state)
 	}
 	return state, err
 }
@@ -90,7 +84,7 @@ func chooseMail(c *call) error {
 		return err
 	}
 	state.Mode, state.LastError = wish.Mode, ""
-	if err := rows.Put(c.host.Storage(), mailKey, state); err != nil {
+	if err := rows.Put(c.env.Partition, mailKey, state); err != nil {
 		return err
 	}
 	return serveMail(c)
@@ -112,9 +106,9 @@ func mailUpdate(c *call) error {
 	if failure != nil {
 		state.LastError = fmt.Sprintf("The mail could not be sent: %v", failure)
 	} else {
-		state.LastSent, state.LastError = c.host.Now(), ""
+		state.LastSent, state.LastError = c.env.Now(), ""
 	}
-	return errors.Join(failure, rows.Put(c.host.Storage(), mailKey, state))
+	return errors.Join(failure, rows.Put(c.env.Partition, mailKey, state))
 }
 
 func (c *call) sendUpdate(withPage bool) (sent bool, err error) {
@@ -141,7 +135,7 @@ func (c *call) sendUpdate(withPage bool) (sent bool, err error) {
 	}
 	message, err := update.Compose(from, to)
 	if err == nil {
-		err = c.host.SendMail(from.Address, to.Address, message)
+		err = c.env.Mailer.SendMail(from.Address, to.Address, message)
 	}
 	return err == nil, err
 }

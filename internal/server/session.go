@@ -18,11 +18,6 @@ var (
 	errNoOwner    = problem(http.StatusUnauthorized, "This instance has no OWNER_TOKEN set, so nobody is its owner.")
 )
 
-func init() {
-	handle("POST /api/session", route{cost: costWrite, serve: signIn})
-	handle("DELETE /api/session", route{cost: costWork, serve: signOut})
-}
-
 // authenticate reports whether the caller is the owner. A wrong token is an error; a lapsed cookie makes a visitor.
 func (c *call) authenticate() (bool, error) {
 	// Another scheme is not meant for this program: a proxy in front may use it.
@@ -78,7 +73,7 @@ func (c *call) hasSession() bool {
 	for _, cookie := range c.r.CookiesNamed(c.cookieName()) {
 		text, _, _ := strings.Cut(cookie.Value, ".")
 		expiry, _ := strconv.ParseInt(text, 10, 64)
-		if expiry > c.host.Now().Unix() && hmac.Equal([]byte(cookie.Value), []byte(c.sessionValue(expiry))) {
+		if expiry > c.env.Now().Unix() && hmac.Equal([]byte(cookie.Value), []byte(c.sessionValue(expiry))) {
 			return true
 		}
 	}
@@ -113,7 +108,7 @@ func signIn(c *call) error {
 	if err := c.checkToken(body.Token); err != nil {
 		return err
 	}
-	c.setSession(c.sessionValue(c.host.Now().Add(sessionLength).Unix()), int(sessionLength.Seconds()))
+	c.setSession(c.sessionValue(c.env.Now().Add(sessionLength).Unix()), int(sessionLength.Seconds()))
 	return nil
 }
 

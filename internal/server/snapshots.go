@@ -2,31 +2,27 @@ package server
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"strings"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/internal/blob"
 	"github.com/channelbar/channelbar/internal/channels"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
 const (
-	// keepHead is how long an isolate trusts a head, or repeats an answer made from one. KV itself may be a minute behind.
+	// keepHead is how long a head is trusted. The store itself may be a minute behind.
 	keepHead = 5 * time.Second
 	// keepValue is for values that never change. They leave memory sooner if it is needed.
 	keepValue = 10 * time.Minute
-	// A body or a manifest past these sizes is streamed from KV, so that many readers of it need little memory.
-	streamFrom        = snapshot.PackSize
+	// A manifest of more entries is streamed, so that many readers of it need little memory.
 	streamFromEntries = 3000
-	maxValue          = 25 << 20
 )
 
-// withSnapshot calls read with the channel's newest snapshot and, if KV does not show all of that yet, again with
+// withSnapshot calls read with the channel's newest snapshot and, if the store does not show all of that yet, again with
 // the one before. So read should load what it needs before it writes.
 func (c *call) withSnapshot(id string, read func(*snapshot.Snapshot) error) error {
 	if !c.maySee(id) {
@@ -48,90 +44,71 @@ func (c *call) withSnapshot(id string, read func(*snapshot.Snapshot) error) erro
 }
 
 func (c *call) head(id string) (*snapshot.Head, error) {
-	if c.place == inChannel && id == c.id {
+	if c.env.Inside(platform.Channel) && id == c.id {
 		subscription, err := c.subscription()
 		if err != nil {
 			return nil, err
 		}
 		return subscription.Head()
 	}
-	value, err := c.host.Load(snapshot.HeadKey(id), keepHead)
+	value, err := c.env.Blobs.Load(snapshot.HeadKey(id), keepHead)
 	if err != nil {
 		return nil, err
 	}
 	if value != nil {
-		return parseHead(host.Take(value))
+		return c.parseHead(blob.Take(value))
 	}
-	// KV remembers a miss for a minute, so only the object knows whether there is a copy, and why not.
-	head := new(snapshot.Head)
-	return head, host.Ask(c.host, channels.Object(id), headPath, nil, head)
+	// A store may remember a miss, so only the channel knows whether there is a copy, and why not.
+	return askHead.Ask(c.env, channels.Partition(id), struct{}{})
 }
 
-// parsedHeads is keyed by a head's bytes, so it is never stale. Decoding one is a tenth of serving a file.
-var parsedHeads, _ = lru.New[string, *snapshot.Head](64)
-
-func parseHead(data []byte) (*snapshot.Head, error) {
-	if head, found := parsedHeads.Get(string(data)); found {
+func (c *call) parseHead(data []byte) (*snapshot.Head, error) {
+	if head, found := c.heads.Get(string(data)); found {
 		return head, nil
 	}
 	head, err := snapshot.ParseHead(data)
 	if err == nil {
-		parsedHeads.Add(string(data), head)
+		c.heads.Add(string(data), head)
 	}
 	return head, err
 }
 
-// load gives an immutable value without bringing it into wasm, or snapshot.ErrMissing.
-func (c *call) load(key string) (host.Blob, error) { return present(c.host.Load(key, keepValue)) }
+// load gives an immutable value without copying it, or snapshot.ErrMissing.
+func (c *call) load(key string) (blob.Blob, error) { return present(c.env.Blobs.Load(key, keepValue)) }
 
-func present(value host.Blob, err error) (host.Blob, error) {
+func present(value blob.Blob, err error) (blob.Blob, error) {
 	if err == nil && value == nil {
 		return nil, snapshot.ErrMissing
 	}
 	return value, err
 }
 
-// Get makes a call a snapshot.Getter. It copies the whole value into wasm.
+// Get makes a call a snapshot.Getter. It copies the whole value.
 func (c *call) Get(key string) ([]byte, error) {
 	value, err := c.load(key)
-	return host.Take(value), err
+	return blob.Take(value), err
 }
 
-// extent gives a stored body, or its headers, without bringing the pack into wasm. Releasing it lets go of the pack.
-func (c *call) extent(extent snapshot.Extent) (host.Blob, error) {
+// extent gives a stored body, or its headers, without bringing the pack into Go's memory. Releasing it lets go of the pack.
+func (c *call) extent(extent snapshot.Extent) (blob.Blob, error) {
 	if extent.Length == 0 {
-		return host.Bytes(nil), nil
+		return blob.Bytes(nil), nil
 	}
-	load := c.load
-	if extent.Length > streamFrom {
-		load = func(key string) (host.Blob, error) { return present(c.host.Open(key, extent.Offset+extent.Length)) }
-	}
-	pack, err := load(extent.Key)
-	if err != nil {
-		return nil, err
-	}
-	if extent.Offset+extent.Length > pack.Len() {
-		return nil, errors.New("a stored value is shorter than its index says")
-	}
-	return pack.Narrow(extent.Offset, extent.Offset+extent.Length), nil
+	return present(c.env.Blobs.Range(extent.Key, extent.Offset, extent.Length))
 }
 
-// cached keeps what build makes in the isolate's bounded memory. The key must name all that the result depends on.
-func (c *call) cached(key string, build func() ([]byte, error)) (host.Blob, error) {
+// cached keeps what build makes in the platform's cache. The key must name all that the result depends on.
+func (c *call) cached(key string, build func() ([]byte, error)) (blob.Blob, error) {
 	key = "made " + key
-	if value := c.host.Memory().Recall(key); value != nil {
+	if value := c.env.Cache.Recall(key); value != nil {
 		return value, nil
 	}
 	value, err := build()
 	if err != nil {
 		return nil, err
 	}
-	return c.host.Memory().Remember(key, keepValue, host.Bytes(value)), nil
+	return c.env.Cache.Remember(key, keepValue, blob.Bytes(value)), nil
 }
-
-// repeatable lets this answer, if it is a whole 200, be given again for a few seconds to the same URL and
-// credentials without entering Go.
-func (c *call) repeatable() { c.host.Memory().RepeatAnswer(keepHead) }
 
 // notModified sets the ETag and, if the caller has that version already, answers 304.
 func (c *call) notModified(version string) bool {
@@ -144,12 +121,6 @@ func (c *call) notModified(version string) bool {
 		}
 	}
 	return false
-}
-
-func init() {
-	handle("GET /api/channels/{id}/manifest", route{cost: costRead, serve: serveManifest})
-	handle("GET /api/manifest", route{cost: costRead, serve: serveManifestByURL})
-	handle("GET /api/channels/{id}/channel", route{cost: costRead, serve: serveModel})
 }
 
 func serveManifest(c *call) error {
@@ -187,11 +158,11 @@ func (c *call) sendStoredJSON(s *snapshot.Snapshot, keys ...string) error {
 	if c.r.Method != http.MethodPost && c.notModified(s.ID) {
 		return nil
 	}
-	parts := make([]host.Blob, len(keys))
+	parts := make([]blob.Blob, len(keys))
 	for i, key := range keys {
 		var err error
 		if s.Entries > streamFromEntries || len(keys) > 1 {
-			parts[i], err = present(c.host.Open(key, maxValue))
+			parts[i], err = present(c.env.Blobs.Range(key, 0, platform.ToEnd))
 		} else {
 			parts[i], err = c.load(key)
 		}
@@ -200,7 +171,6 @@ func (c *call) sendStoredJSON(s *snapshot.Snapshot, keys ...string) error {
 		}
 	}
 	c.w.Header().Set("Content-Type", "application/json")
-	c.repeatable()
 	for _, part := range parts {
 		if err := c.send(part); err != nil {
 			return err

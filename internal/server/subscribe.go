@@ -10,16 +10,11 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/blob"
 	"github.com/channelbar/channelbar/internal/channels"
-	"github.com/channelbar/channelbar/internal/host"
 )
 
 const maxWait = 60 * time.Second
-
-func init() {
-	handle("POST /api/channels", route{cost: costWrite, serve: subscribe})
-	handle("POST /api/channels/{id}/refresh", route{who: ownerOnly, where: inChannel, serve: refresh})
-}
 
 func subscribe(c *call) error {
 	wait, err := c.waitParameter()
@@ -35,11 +30,11 @@ func subscribe(c *call) error {
 	if err != nil {
 		return err
 	}
-	if c.inFront() && body.Len() > smallJSON {
-		return c.moveToObject()
+	if c.env.ShortOfTime && body.Len() > smallJSON {
+		return errNeedsTime
 	}
 	var request api.Subscribe
-	if err := decodeJSON(host.Take(body), &request); err != nil {
+	if err := decodeJSON(blob.Take(body), &request); err != nil {
 		return err
 	}
 	wish, err := c.wish(request)
@@ -49,11 +44,11 @@ func subscribe(c *call) error {
 	if err := c.use(wish.ID); err != nil {
 		return err
 	}
-	if c.place != inChannel {
-		return c.moveTo(inChannel)
+	if !c.enter(inChannel) {
+		return nil
 	}
 
-	subscription, created, err := channels.Subscribe(c.host, c.settings, wish)
+	subscription, created, err := c.service.Subscribe(c.env, wish)
 	if err != nil {
 		return err
 	}
@@ -99,7 +94,7 @@ func (c *call) answerUpdate(subscription *channels.Subscription, wait time.Durat
 	case manifest != nil:
 		c.w.Header().Set("Content-Type", "application/json")
 		for _, part := range manifest {
-			if err := c.send(host.Bytes(part)); err != nil {
+			if err := c.send(blob.Bytes(part)); err != nil {
 				return err
 			}
 		}
@@ -152,7 +147,7 @@ func (c *call) wish(request api.Subscribe) (channels.Record, error) {
 			Public:   request.Public || !c.owner,
 			Username: request.Username, Password: request.Password,
 			Source:    request.Source,
-			Overrides: crawl.Overrides(request.Overrides),
+			Overrides: request.Overrides,
 		},
 	}
 	if name, password, ok := address.Userinfo(); ok && !record.Subscription.HasCredentials() {

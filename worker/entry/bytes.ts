@@ -62,6 +62,12 @@ export class Bytes {
   }
 }
 
+const encoder = new TextEncoder();
+
+export function bytesOf(text: string): Bytes {
+  return new Bytes([encoder.encode(text)]);
+}
+
 const CHUNK = 128 << 10;
 
 /**
@@ -69,7 +75,7 @@ const CHUNK = 128 << 10;
  * `makeRoom` is awaited before that many more bytes are held.
  */
 export async function readBody(
-  message: Request | Response,
+  message: Response,
   limit: number,
   makeRoom: (bytes: number) => Promise<void> | undefined,
 ): Promise<Bytes | undefined> {

@@ -7,27 +7,26 @@ import { downloads } from "./memory.ts";
 /** An unwanted body this small is read all the same, which keeps its connection open for the next request. */
 const WORTH_DRAINING = 16 << 10;
 
+interface Wanted {
+  url: string;
+  headers: Record<string, string>;
+  limit: number;
+  /** The most that one piece may take, and all of them. */
+  stallMs: number;
+  totalMs: number;
+}
+
 /** Makes one GET, and follows no redirect. */
-export async function download(
-  url: string,
-  headers: Record<string, string>,
-  limit: number,
-  timeoutMs: number,
-  job: Job,
-): Promise<Outcome> {
+export async function download({ url, headers, limit, stallMs, totalMs }: Wanted, job: Job): Promise<Outcome> {
   const share = new Share();
   const result = { status: 0, headers: "", failure: "" };
   const { controller } = job;
-  job.deadline = Date.now() + timeoutMs;
-  // Waiting for memory is not the origin's slowness, so the clock stops meanwhile.
-  const pauseFor = async (waiting: Promise<void>) => {
-    const left = job.deadline - Date.now();
-    job.deadline = Infinity;
-    await waiting;
-    job.deadline = Date.now() + left;
+  const end = Date.now() + totalMs;
+  const restartClock = () => {
+    job.deadline = Math.min(Date.now() + stallMs, end);
   };
+  restartClock();
   try {
-    headers["accept-encoding"] = "gzip";
     const response = await fetch(url, { headers, redirect: "manual", cache: "no-store", signal: controller.signal });
     result.status = response.status;
     result.headers = linesOf(response.headers);
@@ -37,7 +36,10 @@ export async function download(
     }
     const body = await readBody(response, limit, (bytes) => {
       const waiting = downloads.take(share, bytes);
-      return waiting && pauseFor(waiting);
+      if (!waiting) return void restartClock();
+      // Waiting for memory is not the origin's slowness.
+      job.deadline = Infinity;
+      return waiting.then(restartClock);
     });
     if (body) return { ...result, body, share, sha256: new Uint8Array(await body.sha256()) };
     result.failure = "too-large";

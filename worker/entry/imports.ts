@@ -1,5 +1,7 @@
 // The functions that the Go program imports.
-import { Bytes } from "./bytes.ts";
+import type { Bytes } from "./bytes.ts";
+import { type Calls, parameters } from "./calls.ts";
+import { messageOf } from "./jobs.ts";
 import type { Task } from "./task.ts";
 
 /** A view of wasm memory, which lasts only until Go runs again. */
@@ -7,26 +9,52 @@ export type View = (pointer: number, length: number) => Uint8Array;
 
 const decoder = new TextDecoder("utf-8", { fatal: false, ignoreBOM: true });
 
-/** Those of worker/internal/cloudflare. */
-export function taskImports(view: View, taskOf: (id: number) => Task) {
-  const parameters: (string | number)[] = [];
-  const text = (pointer: number, length: number) => decoder.decode(view(pointer, length));
-  const part = (task: number, handle: number, offset: number, length: number) =>
-    taskOf(task).blobs.get(handle).slice(offset, length);
-  return {
-    pushText: (pointer: number, length: number) => void parameters.push(text(pointer, length)),
-    pushNumber: (number: number) => void parameters.push(number),
-    invoke: (task: number, pointer: number, length: number) =>
-      taskOf(task).invoke(text(pointer, length), parameters.splice(0)),
-    gatherMemory: (task: number, pointer: number, length: number) =>
-      taskOf(task).blobs.gather(new Bytes([view(pointer, length).slice()])),
-    gatherBlob: (task: number, handle: number, offset: number, length: number) =>
-      taskOf(task).blobs.gather(part(task, handle, offset, length)),
-    copyBlob: (task: number, handle: number, offset: number, pointer: number, length: number) =>
-      part(task, handle, offset, length).copyTo(view(pointer, length)),
-    blobLength: (task: number, handle: number) => taskOf(task).blobs.get(handle).length,
-    releaseBlob: (task: number, handle: number) => taskOf(task).blobs.release(handle),
+/** Those of worker/internal/cloudflare. One that gives a promise parks its goroutine until `resume` has the result. */
+export function taskImports(
+  calls: Calls<Task>,
+  view: View,
+  taskOf: (id: number) => Task,
+  resume: (task: Task, result: number) => void,
+): Record<string, (id: number, ...words: number[]) => number> {
+  const read = (type: string, words: number[]): unknown => {
+    const first = words.shift() as number;
+    if (type === "number") return first;
+    if (type === "boolean") return first !== 0;
+    const memory = view(first, words.shift() as number);
+    return type === "string" ? decoder.decode(memory) : memory;
   };
+  const bind =
+    (name: keyof Calls<Task>) =>
+    (id: number, ...words: number[]) => {
+      const task = taskOf(id);
+      try {
+        const result: Result | Promise<Result> = Reflect.apply(calls[name], undefined, [
+          task,
+          ...parameters[name].map((type) => read(type, words)),
+        ]);
+        if (!(result instanceof Promise)) return asNumber(task, result);
+        result.then(
+          (value) => resume(task, asNumber(task, value)),
+          (error) => resume(task, thrown(task, error)),
+        );
+        return 0;
+      } catch (error) {
+        return thrown(task, error);
+      }
+    };
+  return Object.fromEntries(Object.keys(parameters).map((name) => [name, bind(name as keyof Calls<Task>)]));
+}
+
+type Result = Bytes | number | null | undefined;
+
+/** Go takes only numbers, so bytes reach it as a handle. */
+function asNumber(task: Task, result: Result): number {
+  return typeof result === "object" ? task.blobs.hold(result) : (result ?? 0);
+}
+
+function thrown(task: Task, error: unknown): number {
+  task.lastError = messageOf(error);
+  return Number.NaN;
 }
 
 /** Those of the Go runtime that cannot stay as wasm_exec.js has them. */

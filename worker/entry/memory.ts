@@ -6,29 +6,18 @@ import { Turns } from "./turns.ts";
 
 const MiB = 1 << 20;
 
-export interface Answer {
-  body: Uint8Array;
-  init: ResponseInit;
-}
-
 /** Bodies on their way from an origin to KV. */
 export const downloads = new Budget(8 * MiB, notePeak);
-/** Request bodies. Apart from the rest, so that a slow sender can delay neither a crawl nor a read. */
-export const uploads = new Budget(4 * MiB, notePeak);
-/** Has no pool, and so admits one posted file at a time, until its answer has been sent. */
-export const heavyWork = new Budget(0, notePeak);
 /** Values on their way from KV. */
 export const loads = new Budget(4 * MiB, notePeak);
 /** The keys of those values. */
 export const loading = new Turns();
 /** KV values, and what Go has made from them. */
 export const values = new Cache<Bytes>(10 * MiB);
-/** Whole answers that may be repeated without asking Go. */
-export const answers = new Cache<Answer>(4 * MiB);
 
 export const usage = {
   wasmBytes: 0,
-  /** Blobs that goroutines hold, other than downloads. */
+  /** Request bodies, and the blobs that goroutines hold other than downloads. */
   keptBytes: 0,
   peakBytes: 0,
   /** Rises whenever something cached turns stale, so that a request begun earlier does not put it back. */
@@ -36,7 +25,7 @@ export const usage = {
 };
 
 export function bufferedBytes(): number {
-  return downloads.held + uploads.held + loads.held + values.held + answers.held + usage.keptBytes;
+  return downloads.held + loads.held + values.held + usage.keptBytes;
 }
 
 export function notePeak(): void {

@@ -17,7 +17,7 @@ interface Env {
   SNAPSHOTS: KVNamespace;
   CHANNELS: DurableObjectNamespace;
   DIRECTORY: DurableObjectNamespace;
-  WORKSHOPS: DurableObjectNamespace;
+  COMPUTE: DurableObjectNamespace;
   READ_LIMIT?: RateLimit;
   WORK_LIMIT?: RateLimit;
   WRITE_LIMIT?: RateLimit;

@@ -1,6 +1,7 @@
 // The one Go instance of the isolate.
 import "../../dist/worker/wasm_exec.js";
 import module from "../../dist/worker/worker.wasm";
+import type { Calls } from "./calls.ts";
 import { runtimeImports, taskImports } from "./imports.ts";
 import { notePeak, usage } from "./memory.ts";
 import type { Task } from "./task.ts";
@@ -37,8 +38,6 @@ const RETIRE_IDLE_MS = 10_000;
 const ABANDON_MS = 16 * 60_000;
 
 export class Program {
-  static #current = new Program(true);
-
   readonly #tasks = new Map<number, Task>();
   readonly #binding = {} as Binding;
   readonly #go = new Go();
@@ -47,20 +46,17 @@ export class Program {
   #lastUsed = 0;
   #dead = false;
 
-  /** The running instance, or a new one in place of one that has died. */
-  static current(): Program {
-    const program = Program.#current;
-    const idle = program.#tasks.size === 0 && Date.now() - program.#lastUsed > RETIRE_IDLE_MS;
-    if (program.#dead || (idle && usage.wasmBytes > RETIRE_BYTES)) Program.#current = new Program(false);
-    return Program.#current;
-  }
-
-  private constructor(atStartup: boolean) {
+  constructor(calls: Calls<Task>, atStartup: boolean) {
     const view = (pointer: number, length: number) => new Uint8Array(this.#go.mem.buffer, pointer >>> 0, length);
     const instance = new WebAssembly.Instance(module, {
       gojs: runtimeImports(this.#go, view, () => atStartup),
       workers: { ready: () => {} },
-      channelbar: taskImports(view, (id) => this.#tasks.get(id) as Task),
+      channelbar: taskImports(
+        calls,
+        view,
+        (id) => this.#tasks.get(id) as Task,
+        (task, result) => this.#resume(task, result),
+      ),
     });
     this.#exports = instance.exports as unknown as Exports;
     // syumai/workers looks here as it starts.
@@ -73,13 +69,21 @@ export class Program {
     usage.wasmBytes = this.#go.mem.byteLength;
   }
 
+  /** Whether a new instance should take this one's place. */
+  isSpent(): boolean {
+    const idle = this.#tasks.size === 0 && Date.now() - this.#lastUsed > RETIRE_IDLE_MS;
+    return this.#dead || (idle && usage.wasmBytes > RETIRE_BYTES);
+  }
+
   /** Gives Go the request. The answer has the status; the task holds the rest. */
-  serve(task: Task, { method, url }: Request, env: Env): Promise<Response> {
+  serve(task: Task): Promise<Response> {
+    const { method, url } = task.request;
     this.#abandonLostTasks();
     this.#tasks.set(task.id, task);
+    void task.ended.then(() => this.#forget(task));
     return new Promise((resolve) => {
       this.#enter(() => {
-        this.#configure(env);
+        this.#configure(task.env);
         this.#binding.task = task.id;
         // Go refuses a path with a stray "%", which old sites have. Escaped once more, any path arrives as written.
         const escaped = url.replace(/^[^?]*/, (beforeQuery) => beforeQuery.replaceAll("%", "%25"));
@@ -89,7 +93,7 @@ export class Program {
   }
 
   /** Runs the task's goroutine, and only that one, until it next waits. */
-  resume(task: Task, result: number): void {
+  #resume(task: Task, result: number): void {
     if (!this.#tasks.has(task.id)) return;
     task.resumedAt = Date.now();
     this.#enter(() => {
@@ -98,7 +102,7 @@ export class Program {
     });
   }
 
-  forget(task: Task): void {
+  #forget(task: Task): void {
     this.#tasks.delete(task.id);
     this.#lastUsed = Date.now();
   }
@@ -135,7 +139,7 @@ export class Program {
         this.#exports.resume();
       });
       task.blobs.releaseAll();
-      this.forget(task);
+      this.#forget(task);
     }
   }
 }

@@ -1,19 +1,13 @@
 import { Bytes } from "./bytes.ts";
-import { answers } from "./memory.ts";
+import { within } from "./within.ts";
 
 const PIECE = 256 << 10;
-const PARTICULAR = ["range", "if-none-match", "if-modified-since", "if-match", "if-unmodified-since"];
-
-/** Names a plain GET. The caller's credentials are part of the name, so nobody gets an answer made for another. */
-export function answerKey({ method, url, headers }: Request): string | undefined {
-  if (method !== "GET" || PARTICULAR.some((name) => headers.has(name))) return undefined;
-  return `${url}\n${headers.get("authorization")}\n${headers.get("cookie")}`;
-}
 
 /** An answer as Go writes it: collected whole, or streamed once Go says that it is large. */
 export class Reply {
   headers: Record<string, string> = {};
   #chunks: Uint8Array[] = [];
+  #sending?: Promise<void>;
   #stream?: { readable: ReadableStream; writer: WritableStreamDefaultWriter };
 
   add(bytes: Bytes): void {
@@ -26,8 +20,15 @@ export class Reply {
     this.#stream = { readable, writer: writable.getWriter() };
   }
 
-  /** Ends when the client has taken everything added so far. */
-  async flush(): Promise<void> {
+  /** Gives whether the client has taken everything added so far, within the time. */
+  async flush(waitMs: number): Promise<boolean> {
+    this.#sending ??= this.#send();
+    const sent = await within(waitMs, this.#sending);
+    if (sent) this.#sending = undefined;
+    return sent;
+  }
+
+  async #send(): Promise<void> {
     for (const chunk of this.#chunks.splice(0)) await this.#stream?.writer.write(chunk);
   }
 
@@ -54,14 +55,10 @@ export class Reply {
     await (failed ? writer?.abort(new Error("the answer could not be finished")) : writer?.close())?.catch(() => {});
   }
 
-  /** Keeps the whole answer under `key`, if there is one. */
-  toResponse(status: number, key: string | undefined, keepMs: number): Response {
-    const init = { status, headers: this.headers };
-    if (this.#stream) return new Response(this.#stream.readable, init);
-    const body = this.#chunks.length > 0 ? new Bytes(this.#chunks.splice(0)).body() : null;
-    if (key && keepMs > 0 && status === 200 && body instanceof Uint8Array) {
-      answers.set(key, { body, init }, body.length, keepMs);
-    }
-    return new Response(body, init);
+  toResponse(status: number): Response {
+    const body = this.#stream?.readable ?? (this.#chunks.length > 0 ? new Bytes(this.#chunks.splice(0)).body() : null);
+    // Go encodes what it labels as encoded.
+    const encodeBody = Object.hasOwn(this.headers, "Content-Encoding") ? "manual" : "automatic";
+    return new Response(body, { status, headers: this.headers, encodeBody });
   }
 }

@@ -1,4 +1,4 @@
-// Package directory is the one object that lists the channels and shares out the plan's quotas.
+// Package directory is the one partition that lists the channels and shares out the plan's quotas.
 package directory
 
 import (
@@ -6,20 +6,22 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/internal/channels/message"
 	"github.com/channelbar/channelbar/internal/channels/rows"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/platform"
 	"github.com/channelbar/channelbar/internal/settings"
 )
 
-// Object is where the directory lives.
-var Object = host.Object{Place: host.Directory, Name: "directory"}
+// Partition is where the directory lives.
+var Partition = platform.Name{Kind: platform.Directory, ID: "directory"}
 
-// The directory's internal routes.
+// The directory's messages. Listing is asked whether the caller is the owner.
 const (
-	ReportPath = "/internal/report"
-	ListPath   = "/internal/list"
+	Reporting message.Kind[Report, Grant]  = "report"
+	Listing   message.Kind[bool, api.List] = "list"
 )
 
 const (
@@ -27,7 +29,7 @@ const (
 	entryPrefix = "channel/"
 )
 
-// Report is what a channel's object tells the directory, and what it asks to spend.
+// Report is what a channel's partition tells the directory, and what it asks to spend.
 type Report struct {
 	ID        string `json:"id"`
 	ByVisitor bool   `json:"byVisitor,omitempty"`
@@ -43,28 +45,26 @@ type Report struct {
 	Wants Spending `json:"wants,omitzero"`
 }
 
-// Send makes the report from another object.
-func (r Report) Send(h host.Host) (Grant, error) {
-	var grant Grant
-	err := host.Ask(h, Object, ReportPath, r, &grant)
-	return grant, err
-}
+// Send makes the report from another partition.
+func (r Report) Send(env *platform.Env) (Grant, error) { return Reporting.Ask(env, Partition, r) }
 
 type entry struct {
 	Status      api.Status `json:"status"`
 	ByVisitor   bool       `json:"byVisitor,omitempty"`
 	Hidden      bool       `json:"hidden,omitempty"`
 	StoredBytes int        `json:"storedBytes"`
+	// Heard is when the channel last reported.
+	Heard time.Time `json:"heard,omitzero"`
 }
 
 // Receive runs in the directory. It refuses the first report of a visitor's channel when there are too many.
-func Receive(h host.Host, config *settings.Settings, report Report) (Grant, error) {
-	book, err := readLedger(h)
+func Receive(env *platform.Env, config *settings.Settings, report Report) (Grant, error) {
+	book, err := readLedger(env)
 	if err != nil {
 		return Grant{}, err
 	}
 	var listed entry
-	found, err := rows.Get(h.Storage(), entryPrefix+report.ID, &listed)
+	found, err := rows.Get(env.Partition, entryPrefix+report.ID, &listed)
 	switch {
 	case err != nil:
 		return Grant{}, err
@@ -82,24 +82,26 @@ func Receive(h host.Host, config *settings.Settings, report Report) (Grant, erro
 	}
 	listed.ByVisitor, listed.StoredBytes = report.ByVisitor, report.StoredBytes
 	listed.Hidden = report.Hidden || listed.Status.ID == ""
-	grant := book.spend(report, config.Quotas, h.Now())
+	grant := book.spend(report, config.Quotas, env.Now())
 	if report.Gone {
-		rows.Delete(h.Storage(), entryPrefix+report.ID)
+		rows.Delete(env.Partition, entryPrefix+report.ID)
 	} else {
 		book.count(listed, +1)
-		if err := rows.Put(h.Storage(), entryPrefix+report.ID, listed); err != nil {
+		listed.Heard = env.Now()
+		book.watchUntil(env, listed.overdueAt())
+		if err := rows.Put(env.Partition, entryPrefix+report.ID, listed); err != nil {
 			return Grant{}, err
 		}
 	}
-	return grant, rows.Put(h.Storage(), ledgerKey, book)
+	return grant, rows.Put(env.Partition, ledgerKey, book)
 }
 
 // List runs in the directory. It gives the channels that the caller may see, by title.
-func List(h host.Host, config *settings.Settings, owner bool) (api.List, error) {
+func List(env *platform.Env, config *settings.Settings, owner bool) (api.List, error) {
 	list := api.List{Channels: []api.Status{}}
-	for _, key := range h.Storage().Keys(entryPrefix) {
+	for _, key := range env.Partition.Keys(entryPrefix) {
 		var listed entry
-		if _, err := rows.Get(h.Storage(), key, &listed); err != nil {
+		if _, err := rows.Get(env.Partition, key, &listed); err != nil {
 			return list, err
 		}
 		if !listed.Hidden && (owner || listed.Status.Public) {
@@ -111,7 +113,7 @@ func List(h host.Host, config *settings.Settings, owner bool) (api.List, error) 
 	if !owner {
 		return list, nil
 	}
-	book, err := readLedger(h)
+	book, err := readLedger(env)
 	list.Usage = &api.Usage{
 		StorageBytes: book.All.Bytes, MaxStorageBytes: config.Quotas.StorageBytes,
 		WritesToday: book.All.Writes, MaxDailyWrites: config.Quotas.DailyWrites,

@@ -5,7 +5,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/internal/channels/rows"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/platform"
 	"github.com/channelbar/channelbar/internal/settings"
 )
 
@@ -43,12 +43,14 @@ type ledger struct {
 	Day      string  `json:"day"`
 	All      account `json:"all"`
 	Visitors account `json:"visitors"`
+	// Watch is the time of the directory's alarm.
+	Watch time.Time `json:"watch,omitzero"`
 }
 
-func readLedger(h host.Host) (*ledger, error) {
+func readLedger(env *platform.Env) (*ledger, error) {
 	book := new(ledger)
-	_, err := rows.Get(h.Storage(), ledgerKey, book)
-	if today := h.Now().UTC().Format(time.DateOnly); book.Day != today {
+	_, err := rows.Get(env.Partition, ledgerKey, book)
+	if today := env.Now().UTC().Format(time.DateOnly); book.Day != today {
 		book.Day = today
 		book.All.Spending, book.Visitors.Spending = Spending{}, Spending{}
 	}

@@ -1,4 +1,4 @@
-// Package hits keeps a channel's page-view counts in its object. It stores nothing about who posted them.
+// Package hits keeps a channel's page-view counts in its partition. It stores nothing about who posted them.
 package hits
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/internal/channels/rows"
 	"github.com/channelbar/channelbar/internal/core/hitlog"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
 // Anyone may post a log, so what a channel stores and writes for them is bounded.
@@ -59,7 +59,7 @@ type Receipt struct {
 
 // Book is one channel's counts.
 type Book struct {
-	Storage host.Storage
+	Storage platform.Rows
 	// RowsPerDay is 0 for no limit.
 	RowsPerDay int
 }

@@ -1,4 +1,4 @@
-// Package rows keeps versioned JSON values of any size in an object's storage.
+// Package rows keeps versioned JSON values of any size in a partition's rows.
 package rows
 
 import (
@@ -6,7 +6,8 @@ import (
 	"strconv"
 
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/blob"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
 const version = 1
@@ -17,34 +18,34 @@ type envelope struct {
 }
 
 // Get decodes the value at key, and reports whether there is one. It refuses a value of a newer format.
-func Get(storage host.Storage, key string, into any) (found bool, err error) {
-	data := host.Take(storage.Get(key))
+func Get(storage platform.Rows, key string, into any) (found bool, err error) {
+	data := blob.Take(storage.Get(key))
 	if data == nil {
 		return false, nil
 	}
-	for part := 1; len(data) == part*host.MaxRowBytes; part++ {
-		data = append(data[:len(data):len(data)], host.Take(storage.Get(partKey(key, part)))...)
+	for part := 1; len(data) == part*platform.MaxRowBytes; part++ {
+		data = append(data[:len(data):len(data)], blob.Take(storage.Get(partKey(key, part)))...)
 	}
 	return true, snapshot.DecodeVersioned(data, version, &envelope{Value: into})
 }
 
 // Put replaces the value at key.
-func Put(storage host.Storage, key string, value any) error {
+func Put(storage platform.Rows, key string, value any) error {
 	data, err := json.Marshal(envelope{version, value})
 	if err != nil {
 		return err
 	}
 	deleteParts(storage, key)
 	for part := 0; len(data) > 0; part++ {
-		size := min(len(data), host.MaxRowBytes)
-		storage.Put(partKey(key, part), host.Bytes(data[:size]))
+		size := min(len(data), platform.MaxRowBytes)
+		storage.Put(partKey(key, part), blob.Bytes(data[:size]))
 		data = data[size:]
 	}
 	return nil
 }
 
 // Delete removes the value at key.
-func Delete(storage host.Storage, key string) {
+func Delete(storage platform.Rows, key string) {
 	storage.Delete(key)
 	deleteParts(storage, key)
 }
@@ -57,7 +58,7 @@ func partKey(key string, part int) string {
 	return "+" + key + "+" + strconv.Itoa(part)
 }
 
-func deleteParts(storage host.Storage, key string) {
+func deleteParts(storage platform.Rows, key string) {
 	for _, part := range storage.Keys("+" + key + "+") {
 		storage.Delete(part)
 	}

@@ -5,32 +5,55 @@ package cloudflare
 import (
 	"crypto/sha256"
 	"errors"
+	"io"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/blob"
+	"github.com/channelbar/channelbar/internal/driver"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
-type jobs struct{ *task }
+// longestDownload ends one that trickles before Cloudflare ends its alarm, at 15 minutes.
+const longestDownload = 10 * time.Minute
 
-func (j jobs) Download(id int, request host.Request) {
-	j.call("startDownload", id, request.URL, string(request.Header), request.MaxBytes, request.Timeout)
+type fetcher struct{ *task }
+
+func (f fetcher) Open(config crawl.Config) platform.Jobs {
+	return &jobs{task: f.task, timeout: config.Limits.FetchTimeout, limits: map[int]int{}}
 }
 
-func (j jobs) Get(id int, key string)    { j.call("startGet", id, key) }
-func (j jobs) Delete(id int, key string) { j.call("startDelete", id, key) }
+type jobs struct {
+	*task
+	timeout time.Duration
+	// limits has the size limit of each download in flight.
+	limits map[int]int
+}
 
-func (j jobs) Put(id int, key string, value host.Blob) {
+func (j *jobs) Download(id int, fetch crawl.Fetch) {
+	j.limits[id] = fetch.MaxBytes
+	header := fetch.Header.With("accept-encoding", "gzip")
+	startDownload(j.id, int32(id), fetch.URL, string(header), float64(fetch.MaxBytes), milliseconds(j.timeout), milliseconds(longestDownload)).must(j.task)
+}
+
+func (j *jobs) Get(id int, key string)    { startGet(j.id, int32(id), key).must(j.task) }
+func (j *jobs) Delete(id int, key string) { startDelete(j.id, int32(id), key).must(j.task) }
+func (j *jobs) Close()                    { _ = closeJobs(j.id).await(j.task) }
+
+func (j *jobs) Put(id int, key string, value blob.Blob) {
 	j.gather(value)
-	j.call("startPut", id, key)
+	startPut(j.id, int32(id), key).must(j.task)
 }
 
 // Ended reads the outcome from one blob, because one copy costs less than a call for each field.
-func (j jobs) Ended() (host.Outcome, bool) {
-	description := j.bytesAt(j.call("endedJob"))
+func (j *jobs) Ended() (driver.Outcome, bool) {
+	description := endedJob(j.id).bytes(j.task)
 	if description == nil {
-		return host.Outcome{}, false
+		return driver.Outcome{}, false
 	}
 	first, header, _ := strings.Cut(string(description[sha256.Size:]), "\n")
 	fields := strings.SplitN(first, " ", 4)
@@ -38,26 +61,46 @@ func (j jobs) Ended() (host.Outcome, bool) {
 		value, _ := strconv.Atoi(fields[index])
 		return value
 	}
-	return host.Outcome{
-		ID:     number(0),
-		Status: number(1),
-		Body:   j.blobAt(number(2)),
-		Err:    failureOf(fields[3]),
-		Header: snapshot.Header(header),
-		SHA256: [sha256.Size]byte(description),
-	}, true
+	outcome := driver.Outcome{
+		ID: number(0), Body: j.blobAt(number(2)),
+		Result: crawl.Result{Status: number(1), Header: snapshot.Header(header), SHA256: [sha256.Size]byte(description)},
+	}
+	limit, isDownload := j.limits[outcome.ID]
+	delete(j.limits, outcome.ID)
+	switch failure := fields[3]; {
+	case failure == "" && isDownload && outcome.Body != nil:
+		decode(&outcome, limit)
+	case failure == "":
+	case isDownload:
+		outcome.Err = downloadError(failure, outcome.Result.Status)
+	case strings.Contains(failure, "limit exceeded for the day"):
+		// The quota is the account's, so other workers can spend it without the directory's knowing.
+		outcome.Err = crawl.QuotaSpent(time.Now())
+	default:
+		outcome.Err = errors.New(failure)
+	}
+	return outcome, true
 }
 
-func failureOf(text string) error {
-	switch text {
-	case "":
-		return nil
-	case "timeout":
-		return host.ErrTimeout
-	case "not-sent":
-		return host.ErrNotSent
-	case "too-large":
-		return host.ErrTooLarge
+// downloadError replaces workerd's words, which are the same for most faults and name no cause.
+func downloadError(failure string, status int) error {
+	switch {
+	case failure == "timeout":
+		return driver.ErrTimeout
+	case failure == "too-large":
+		return driver.ErrTooLarge
+	case strings.Contains(failure, "Too many subrequests"):
+		return driver.ErrNoRoom
+	case status == 0:
+		return driver.ErrClosed
 	}
-	return errors.New(text)
+	return io.ErrUnexpectedEOF
+}
+
+// decode knows that workerd undoes exactly "gzip" and "br".
+func decode(outcome *driver.Outcome, _ int) {
+	coding := outcome.Result.Header.Get("content-encoding")
+	if coding != "gzip" && coding != "br" && slices.ContainsFunc([]string{"gzip", "br", "compress", "deflate", "zstd"}, func(word string) bool { return strings.Contains(strings.ToLower(coding), word) }) {
+		outcome.Err = errors.New("it came in an encoding that was not asked for")
+	}
 }

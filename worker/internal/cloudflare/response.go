@@ -8,7 +8,8 @@ import (
 	"strings"
 	"syscall/js"
 
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/blob"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
 // streamBytes is the size past which an answer is streamed, and the size of each piece.
@@ -18,7 +19,7 @@ const streamBytes = 256 << 10
 // would make two js.Values for each header, and die of one that JavaScript refuses.
 type responseWriter struct {
 	http.ResponseWriter
-	task   *task
+	upload
 	header http.Header
 	// buffer is what Write has collected, and unsent counts what the task holds.
 	buffer    []byte
@@ -32,7 +33,7 @@ func (w *responseWriter) Header() http.Header { return w.header }
 
 func (w *responseWriter) Write(data []byte) (int, error) {
 	if len(data) >= streamBytes {
-		return len(data), w.WriteBlob(host.Bytes(data))
+		return len(data), w.WriteBlob(blob.Bytes(data))
 	}
 	if len(w.buffer) >= streamBytes {
 		w.handOver()
@@ -45,28 +46,28 @@ func (w *responseWriter) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func (w *responseWriter) WriteBlob(blob host.Blob) error {
+func (w *responseWriter) WriteBlob(part blob.Blob) error {
 	w.handOver()
-	if value, ok := blob.(opened); ok {
+	if value, ok := part.(unread); ok {
 		return w.pipe(value)
 	}
 	w.makeRoom()
-	w.add(blob)
+	w.add(part)
 	return w.err
 }
 
 func (w *responseWriter) handOver() {
-	w.add(host.Bytes(w.buffer))
+	w.add(blob.Bytes(w.buffer))
 	w.buffer = w.buffer[:0]
 }
 
-func (w *responseWriter) add(blob host.Blob) {
-	if blob.Len() == 0 || w.headOnly || w.err != nil {
+func (w *responseWriter) add(part blob.Blob) {
+	if part.Len() == 0 || w.headOnly || w.err != nil {
 		return
 	}
-	w.task.gather(blob)
-	w.task.call("write")
-	w.unsent += blob.Len()
+	w.task.gather(part)
+	write(w.task.id).must(w.task)
+	w.unsent += part.Len()
 }
 
 // makeRoom waits for the client once enough is unsent. It comes before a write and not after, so that an answer
@@ -77,12 +78,12 @@ func (w *responseWriter) makeRoom() {
 	}
 }
 
-func (w *responseWriter) pipe(value opened) error {
+func (w *responseWriter) pipe(value unread) error {
 	if w.headOnly || w.err != nil {
 		return w.err
 	}
 	if w.flush(); w.err == nil {
-		_, w.err = w.task.await("pipe", value.key, value.offset, value.length)
+		w.err = pipe(w.task.id, value.key, int32(value.offset), int32(value.length)).await(w.task)
 	}
 	return w.err
 }
@@ -93,11 +94,16 @@ func (w *responseWriter) flush() {
 		if err != nil {
 			length = -1
 		}
-		w.task.call("startStream", length)
+		startStream(w.task.id, float64(length)).must(w.task)
 		w.sendHead()
 		w.streaming = true
 	}
-	_, w.err = w.task.await("flush")
+	for sent := 0; sent == 0 && w.err == nil; {
+		var tooSlow bool
+		if sent, tooSlow, w.err = w.task.awaitClient(flush); tooSlow {
+			w.err = platform.ErrTooSlow
+		}
+	}
 	w.unsent = 0
 }
 
@@ -125,7 +131,7 @@ func (w *responseWriter) sendHead() {
 			}
 		}
 	}
-	w.task.call("setHeaders", lines.String())
+	setHeaders(w.task.id, lines.String()).must(w.task)
 	library := w.ResponseWriter.(interface {
 		WriteRawJSBody(js.Value)
 		Ready()

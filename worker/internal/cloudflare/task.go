@@ -5,46 +5,70 @@ package cloudflare
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"runtime"
 	"time"
+	"unsafe"
 
-	"github.com/channelbar/channelbar/internal/host"
+	"github.com/channelbar/channelbar/internal/blob"
 )
 
-// A task's methods are called through these and not through syscall/js, which makes a finalizer for every string
-// and object that it passes: that was a seventh of the time of an update. Every result is a number.
-
-//go:wasmimport channelbar pushText
-//go:noescape
-func pushText(text string)
-
-//go:wasmimport channelbar pushNumber
-func pushNumber(number float64)
-
-//go:wasmimport channelbar invoke
-//go:noescape
-func invoke(task int32, method string) float64
-
-// task is the host.Host of one request.
+// task is one request or alarm, and the goroutine that serves it.
 type task struct {
 	id      int32
+	isolate *isolate
 	resumed chan float64
+	// clientTime is how long it has waited for its client to send or to read.
+	clientTime time.Duration
 }
 
-// call runs a method of the task. It panics if that throws.
-func (t *task) call(method string, arguments ...any) int {
-	result, err := t.check(t.invoke(method, arguments))
-	if err != nil {
-		panic(fmt.Errorf("%s: %w", method, err))
+// Every call gives a number, which is NaN for an exception. Its type says what the number stands for, and whether
+// the goroutine has to wait for it. A call that gives its result now panics if it throws.
+type (
+	doneNow     float64
+	numberNow   float64
+	bytesNow    float64
+	doneLater   float64
+	numberLater float64
+	bytesLater  float64
+)
+
+// memory is bytes that JavaScript sees in place, for the length of a call.
+type memory string
+
+func memoryOf(data []byte) memory { return memory(unsafe.String(unsafe.SliceData(data), len(data))) }
+
+func milliseconds(duration time.Duration) float64 { return float64(duration.Milliseconds()) }
+
+func (r doneNow) must(t *task)            { t.must(float64(r)) }
+func (r numberNow) must(t *task) int      { return t.must(float64(r)) }
+func (r bytesNow) blob(t *task) blob.Blob { return t.blobAt(t.must(float64(r))) }
+func (r bytesNow) bytes(t *task) []byte   { return blob.Take(r.blob(t)) }
+
+func (r bytesNow) decode(t *task, into any) {
+	if err := json.Unmarshal(r.bytes(t), into); err != nil {
+		panic(err)
 	}
-	return result
 }
 
-// await runs an asynchronous method, and parks the goroutine until JavaScript has its result.
-func (t *task) await(method string, arguments ...any) (int, error) {
-	if _, err := t.check(t.invoke(method, arguments)); err != nil {
+func (r numberLater) await(t *task) (int, error) { return t.await(float64(r)) }
+
+func (r doneLater) await(t *task) error {
+	_, err := t.await(float64(r))
+	return err
+}
+
+func (r bytesLater) await(t *task) (blob.Blob, error) {
+	handle, err := t.await(float64(r))
+	if err != nil {
+		return nil, err
+	}
+	return t.blobAt(handle), nil
+}
+
+// await parks the goroutine until JavaScript has the result of a call that has been started.
+func (t *task) await(started float64) (int, error) {
+	if _, err := t.check(started); err != nil {
 		return 0, err
 	}
 	result, alive := <-t.resumed
@@ -54,77 +78,20 @@ func (t *task) await(method string, arguments ...any) (int, error) {
 	return t.check(result)
 }
 
-func (t *task) invoke(method string, arguments []any) float64 {
-	for _, argument := range arguments {
-		switch value := argument.(type) {
-		case string:
-			pushText(value)
-		case time.Duration:
-			pushNumber(float64(value.Milliseconds()))
-		default:
-			pushNumber(float64(value.(int)))
-		}
+func (t *task) must(result float64) int {
+	number, err := t.check(result)
+	if err != nil {
+		panic(err)
 	}
-	return invoke(t.id, method)
+	return number
 }
 
-// check takes a result, which is NaN for an exception.
 func (t *task) check(result float64) (int, error) {
 	if math.IsNaN(result) {
-		return 0, errors.New(string(t.bytesAt(t.call("lastError"))))
+		return 0, errors.New(string(lastError(t.id).bytes(t)))
 	}
 	return int(result), nil
 }
 
-func (t *task) bytesAt(handle int) []byte { return host.Take(t.blobAt(handle)) }
-
-// decode reads a result that is the handle of some JSON.
-func (t *task) decode(handle int, into any) {
-	if err := json.Unmarshal(t.bytesAt(handle), into); err != nil {
-		panic(err)
-	}
-}
-
-func (t *task) Place() host.Place     { return host.Place(t.bytesAt(t.call("placeName"))) }
-func (t *task) Now() time.Time        { return time.Now().UTC() }
-func (t *task) ObjectNumber() int     { return t.call("objectNumber") }
-func (t *task) Memory() host.Memory   { return memory{t} }
-func (t *task) Jobs() host.Jobs       { return jobs{t} }
-func (t *task) Storage() host.Storage { return storage{t} }
-func (t *task) Notify()               { t.call("notify") }
-
-func (t *task) Forward(to host.Object) { t.call("forward", string(to.Place), to.Name) }
-
-func (t *task) Wait(duration time.Duration) { _, _ = t.await("wait", duration) }
-
-func (t *task) RequestBody(limit int) (host.Blob, error) {
-	handle, err := t.await("readRequest", limit)
-	if err != nil {
-		return nil, err
-	}
-	if body := t.blobAt(handle); body != nil && body.Len() <= limit {
-		return body, nil
-	}
-	return nil, host.ErrTooLarge
-}
-
-func (t *task) Call(to host.Object, path string, body []byte) (int, []byte, error) {
-	t.gather(host.Bytes(body))
-	handle, err := t.await("callObject", string(to.Place), to.Name, path)
-	if err != nil {
-		return 0, nil, err
-	}
-	return t.call("lastStatus"), t.bytesAt(handle), nil
-}
-
-// Allow lets a request through when the limiter itself fails.
-func (t *task) Allow(limiter host.Limiter, key string) bool {
-	allowed, err := t.await("allow", string(limiter), key)
-	return err != nil || allowed != 0
-}
-
-func (t *task) SendMail(from, to string, message []byte) error {
-	t.gather(host.Bytes(message))
-	_, err := t.await("sendMail", from, to)
-	return err
-}
+// Wait returns when a job ends, when the object is notified, or after the time unless that is negative.
+func (t *task) Wait(duration time.Duration) { _ = wait(t.id, milliseconds(duration)).await(t) }
