@@ -58,26 +58,26 @@ func (s *scanner) collect(element element) {
 		repeat := a.name < attributeXlinkHref && seen&(1<<a.name) != 0
 		seen |= 1 << a.name
 		switch {
-		case a.name == attributeIntegrity,
+		case a.name == attributeIntegrity, a.name == attributeActive,
 			a.name == attributeHTTPEquiv && httpEquiv == "content-security-policy":
-			s.remove(a.start, a.end, Served)
-		case a.name == attributeCrossOrigin, a.name == attributeActive:
-			s.remove(a.start, a.end, Saved)
+			s.dropAttribute(a, Served)
+		case a.name == attributeCrossOrigin:
+			s.dropAttribute(a, Saved)
 		case a.name == attributeHref && element == elementBase:
 			if s.base.end == 0 {
 				s.base = a.value
 			}
-			s.remove(a.start, a.end, Served)
+			s.dropAttribute(a, Served)
 		case a.name == attributeSrc && lazySrc, a.name == attributeSrcset && lazySrcset:
 			// The placeholder stays, for what it is worth, under a name that loads nothing.
-			s.add(spot{start: a.start, end: a.start, content: renaming, mode: Served})
+			s.replace(a.start, a.start, renaming)
 			s.collectValue(a, element, repeat)
 		case a.name == attributeLazySrc && lazySrc && !repeat:
-			s.promote(a, promotedSrc, attributeSrc, element)
+			s.promote(a, "src", attributeSrc, element)
 		case a.name == attributeLazySrcset && lazySrcset && !repeat:
-			s.promote(a, promotedSrcset, attributeSrcset, element)
+			s.promote(a, "srcset", attributeSrcset, element)
 		case a.name == attributeLazySrc && lazySrc, a.name == attributeLazySrcset && lazySrcset:
-			s.add(spot{start: a.start, end: a.start, content: renaming, mode: Served})
+			s.replace(a.start, a.start, renaming)
 		case a.name == attributeNamespace:
 			s.rendered = s.rendered || rendersNamespace(s.source[a.value.start:a.value.end])
 		case a.name != attributeContent || httpEquiv == "refresh":
@@ -90,8 +90,8 @@ func (s *scanner) collect(element element) {
 func isLazyURL(value []byte) bool { return len(trimURL(value)) > 0 && !bytes.ContainsAny(value, "{<") }
 
 // promote renames a lazy attribute to the one that a script would have copied it to.
-func (s *scanner) promote(a attribute, edit content, name attributeName, element element) {
-	s.add(spot{start: a.start, end: skipTo(s.source, a.start, endsAttributeName), content: edit, mode: Served})
+func (s *scanner) promote(a attribute, written string, name attributeName, element element) {
+	s.replace(a.start, skipTo(s.source, a.start, endsAttributeName), written)
 	a.name = name
 	s.collectValue(a, element, false)
 }
@@ -119,9 +119,11 @@ func (s *scanner) collectValue(a attribute, element element, repeat bool) {
 		return
 	}
 	ok := true
+	found.use = useBy(element)
 	switch a.name {
 	case attributeHref, attributeXlinkHref:
 		found.kind, ok = s.hrefKind(element)
+		found.noFollow = element == elementAnchor && slices.Contains(strings.Fields(s.keyword(attributeRel)), "nofollow")
 	case attributeSrc:
 		found.kind, ok = srcKind(element)
 	case attributeImage:
@@ -158,13 +160,13 @@ func (s *scanner) hrefKind(element element) (kind Kind, ok bool) {
 		return relKind(s.keyword(attributeRel)), true
 	case elementStylesheet:
 		return Style, true
-	case elementEmbedded:
+	case elementEmbedded, elementUse:
 		return Asset, true
 	case elementScript:
 		return Script, true
 	}
 	// Any MathML element can be a link.
-	return Mention, s.xml || s.foreign > 0
+	return Mention, s.xml || s.doubtful
 }
 
 func srcKind(element element) (kind Kind, ok bool) {
@@ -174,7 +176,19 @@ func srcKind(element element) (kind Kind, ok bool) {
 	case elementScript:
 		return Script, true
 	}
-	return Asset, element == elementEmbedded || element == elementPlayer
+	return Asset, element == elementEmbedded || element == elementPlayer || element == elementEmbed || element == elementTrack
+}
+
+func useBy(element element) Use {
+	switch element {
+	case elementObject, elementEmbed, elementParam:
+		return Object
+	case elementTrack:
+		return Guarded
+	case elementUse:
+		return Symbol
+	}
+	return Plain
 }
 
 func relKind(rel string) Kind {

@@ -1,19 +1,26 @@
 package links
 
+import (
+	"bytes"
+	"strings"
+)
+
 // scanCSS finds url(), the strings of @import and image-set(), and nothing in comments or in
 // other strings.
 func scanCSS(css []byte) (spots []spot) {
 	var (
-		prelude  bool // between an at-keyword and its ; or {, where URLs are names and not loads
-		imported bool // the next URL is that of an @import
-		depth    int  // of parentheses
-		imageSet int  // the depth inside the open image-set(), or 0
+		prelude  bool   // between an at-keyword and its ; or {, where URLs are names and not loads
+		imported bool   // the next URL is that of an @import
+		depth    int    // of parentheses
+		escaped  string // the name of the function that opens next, if it is written with escapes
+		declared int    // where the current declaration starts
+		imageSet int    // the depth inside the open image-set(), or 0
 	)
 	add := func(start, end int) {
 		if imported {
 			spots = append(spots, spot{start: start, end: end, quoting: cssToken, kind: Style})
 		} else if !prelude {
-			spots = append(spots, spot{start: start, end: end, quoting: cssToken, kind: Asset})
+			spots = append(spots, spot{start: start, end: end, quoting: cssToken, kind: Asset, use: cssUse(css[declared:start])})
 		}
 		imported = false
 	}
@@ -24,11 +31,15 @@ func scanCSS(css []byte) (spots []spot) {
 				i = skipPast(css, i+2, "*/") - 1
 			}
 		case '\\':
-			i++
+			var name string
+			if name, i = escapedCSSName(css, i); wordAt(css, i+1, "(") {
+				escaped = name
+			}
+			imported = imported || name == "@import"
 		case '@':
 			prelude, imported = depth == 0, wordAt(css, i, "@import")
 		case ';', '{':
-			prelude, imported, depth, imageSet = false, false, 0, 0
+			prelude, imported, depth, imageSet, declared = false, false, 0, 0, i+1
 		case '"', '\'':
 			end, ok := cssStringEnd(css, i)
 			if ok && (imported || imageSet > 0 && imageSet == depth) {
@@ -42,9 +53,11 @@ func scanCSS(css []byte) (spots []spot) {
 			depth = max(0, depth-1)
 		case '(':
 			depth++
-			if wordAt(css, i-len("image-set"), "image-set") {
+			name := escaped
+			escaped = ""
+			if wordAt(css, i-len("image-set"), "image-set") || strings.HasSuffix(name, "image-set") {
 				imageSet = depth
-			} else if wordAt(css, i-3, "url") && (i == 3 || !isLetter(css[i-4]) && css[i-4] != '-') {
+			} else if name == "url" || wordAt(css, i-3, "url") && (i == 3 || !isLetter(css[i-4]) && css[i-4] != '-') {
 				start, end, last, ok := cssURL(css, skipSpace(css, i+1))
 				if ok {
 					add(start, end)
@@ -54,6 +67,43 @@ func scanCSS(css []byte) (spots []spot) {
 		}
 	}
 	return spots
+}
+
+// escapedCSSName decodes, in lower case, the name in which an escape stands at i, and gives its last byte.
+func escapedCSSName(css []byte, i int) (name string, last int) {
+	isName := func(c byte) bool { return isLetter(c) || c == '-' || c == '@' }
+	start, end := i, i
+	for start > 0 && isName(css[start-1]) {
+		start--
+	}
+	for end < len(css) && (isName(css[end]) || css[end] == '\\') {
+		size := 1
+		if css[end] == '\\' {
+			_, size = cssEscape(css[end:])
+		}
+		end += size
+	}
+	return strings.ToLower(string(cssToken.undo(css[start:end]))), end - 1
+}
+
+// cssUse judges by the start of a declaration what its URL is for. An SVG attribute has no property,
+// and a custom one may well feed a mask.
+func cssUse(declaration []byte) Use {
+	const longest = 256
+	property, _, named := bytes.Cut(declaration[:min(len(declaration), longest)], []byte(":"))
+	if _, after, commented := bytes.Cut(property, []byte("*/")); commented {
+		property = after
+	}
+	property = bytes.TrimSpace(property)
+	if !named {
+		return Guarded
+	}
+	for _, start := range []string{"mask", "-webkit-mask", "shape-outside", "filter", "backdrop-filter", "clip-path", "fill", "stroke", "marker", "--"} {
+		if wordAt(property, 0, start) {
+			return Guarded
+		}
+	}
+	return Plain
 }
 
 // cssStringEnd finds the quote that closes the one at i. A line break makes the string void.

@@ -127,3 +127,10 @@ func TestParseRefresh(t *testing.T) {
 		}
 	}
 }
+
+func TestALinkIsNoFollowOnlyIfItAlwaysIs(t *testing.T) {
+	found := links.Find(document(typeHTML, `<a href=a rel="noopener NoFollow"><a href=b rel=nofollow><a href=b>`))
+	if len(found) != 2 || !found[0].RelNoFollow || found[1].RelNoFollow {
+		t.Errorf("got %+v", found)
+	}
+}

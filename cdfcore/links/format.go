@@ -60,7 +60,7 @@ func (d Document) Type() string {
 // UTF8 is the text of an HTML, XML or CSS document, decoded as the scanner reads it.
 func (d Document) UTF8() []byte {
 	text := open(d)
-	text.scan()
+	text.scan(false)
 	return bytes.TrimPrefix(text.decode(text.body), []byte(byteOrderMark))
 }
 

@@ -5,6 +5,8 @@
 package links
 
 import (
+	"bytes"
+
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
@@ -33,6 +35,21 @@ func (k Kind) String() string {
 	return [...]string{"hyperlink", "frame", "style", "asset", "script", "refresh", "mention"}[k]
 }
 
+// Use marks the assets that browsers treat with more care than a picture.
+type Use uint8
+
+// The uses of an Asset.
+const (
+	// Plain is any other.
+	Plain Use = iota
+	// Object is shown by OBJECT or EMBED, and may be a page.
+	Object
+	// Guarded is a mask, a filter or a text track: a page on disk may not load one from a file.
+	Guarded
+	// Symbol is the drawing of an SVG USE, which a page on disk can only take from itself.
+	Symbol
+)
+
 // Link is one URL in a document.
 type Link struct {
 	// Ref is the URL as written, with escapes decoded and surrounding space removed.
@@ -41,8 +58,11 @@ type Link struct {
 	// or if the document's URLs have already come to 2 MiB and three times its own size.
 	URL  weburl.URL
 	Kind Kind
+	Use  Use
 	// NoFollow marks the hyperlinks of a page whose robots META tag asks that they not be followed.
 	NoFollow bool
+	// RelNoFollow marks a hyperlink that has rel="nofollow" wherever it occurs.
+	RelNoFollow bool
 }
 
 // Document is a response to scan.
@@ -61,20 +81,22 @@ func Find(doc Document) []Link {
 		kind Kind
 	}
 	text := open(doc)
-	page := text.scan()
+	page := text.scan(false)
 	found := make([]Link, 0, len(page.spots))
-	seen := make(map[key]struct{}, len(page.spots))
+	seen := make(map[key]int, len(page.spots))
 	w := walker{text: text, base: doc.URL}
-	w.visit = func(ref string, kind Kind) string {
-		if kind == Mention {
+	w.visit = func(ref string, at spot) string {
+		if at.kind == Mention {
 			return ref
 		}
-		before := len(seen)
-		if seen[key{ref, kind}] = struct{}{}; len(seen) > before {
-			link := w.link(ref, kind)
-			link.NoFollow = page.noFollow && kind == Hyperlink
-			found = append(found, link)
+		if index, repeat := seen[key{ref, at.kind}]; repeat {
+			found[index].RelNoFollow = found[index].RelNoFollow && at.noFollow
+			return ref
 		}
+		seen[key{ref, at.kind}] = len(found)
+		link := w.link(ref, at)
+		link.NoFollow = page.noFollow && at.kind == Hyperlink
+		found = append(found, link)
 		return ref
 	}
 	w.page(nil, text.body, page)
@@ -88,13 +110,13 @@ type Mode uint8
 const (
 	// Verbatim changes nothing else.
 	Verbatim Mode = iota
-	// Served is for a copy that is served with scripts off. It promotes lazy images, and drops what
-	// would defeat the new URLs: the base, integrity hashes, the page's own content security policy
-	// and a DOCTYPE that can generate markup.
+	// Served makes a page look as it does with scripts off, and run nothing. It takes out scripts,
+	// handlers, XSLT and URLs that hold either, and shows NOSCRIPT content, lazy images and media
+	// controls. It drops what would defeat the new URLs: the base, integrity hashes, the page's own
+	// content security policy and a DOCTYPE that can generate markup.
 	Served
 	// Saved is for a file that is opened with no server, and so with no headers. It declares the
-	// encoding, shows NOSCRIPT content and media controls, drops crossorigin, and takes the scripts
-	// out of XML.
+	// encoding and a policy, and drops crossorigin.
 	Saved
 )
 
@@ -105,8 +127,26 @@ type Options struct {
 	Mode Mode
 	// Policy is a content security policy for a Saved page to carry.
 	Policy string
+	// Ending, which may be nil, is called after the last Map. It gives markup in ASCII, well-formed
+	// as XML, to end a Saved page with.
+	Ending func() string
 	// Buffer is memory for the result, to spare an allocation. It must not overlap the document.
 	Buffer []byte
+}
+
+// ActiveType is the type under which a browser that went by the content alone could act on a file:
+// HTML, XML that it would render, or "" for all else.
+func ActiveType(body []byte) string {
+	if contentType := (Document{Body: body}).Type(); contentType != "" {
+		return contentType
+	}
+	const xml = "application/xml"
+	text := open(Document{ContentType: xml, Body: body})
+	start := bytes.TrimLeft(body[:min(len(body), 1024)], byteOrderMark+" \t\r\n")
+	if (text.isUTF16() || wordAt(start, 0, "<")) && len(text.scan(true).spots) > 0 {
+		return xml
+	}
+	return ""
 }
 
 // Result is a rewritten document.
@@ -120,22 +160,26 @@ type Result struct {
 // Blocked is a URL that loads nothing, in any place.
 const Blocked = "about:invalid"
 
-// Rewrite replaces the URLs in a document and keeps its encoding.
+// Rewrite replaces the URLs in a document. It keeps the encoding, but beyond Verbatim turns UTF-16
+// and ISO-2022-JP into UTF-8.
 func Rewrite(doc Document, options Options) Result {
 	text := open(doc)
-	page := text.scan()
+	page := text.scan(options.Mode > Verbatim)
 	w := walker{text: text, base: doc.URL, mode: options.Mode, policy: options.Policy}
-	w.visit = func(ref string, kind Kind) string { return options.Map(w.link(ref, kind)) }
+	w.visit = func(ref string, at spot) string { return options.Map(w.link(ref, at)) }
 	body, changed := w.page(options.Buffer[:0], text.body, page)
 	switch {
-	case options.Mode == Saved:
+	case options.Mode == Saved, options.Mode == Served && text.transcoded:
 		if !changed {
 			body = append(options.Buffer[:0], body...)
 		}
+		if options.Ending != nil {
+			body = text.endWith(body, options.Ending())
+		}
 		body = text.standalone(body, page.doctype, options.Policy)
-	case changed:
+	case options.Mode == Verbatim && changed:
 		body = text.restore(body)
-	default:
+	case options.Mode == Verbatim:
 		body = doc.Body
 	}
 	return Result{Body: body, Refresh: w.refresh}

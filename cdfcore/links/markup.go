@@ -2,11 +2,20 @@ package links
 
 import "bytes"
 
+const (
+	cdataStart = "<![CDATA["
+	cdataEnd   = "]]>"
+)
+
 // scanner is a tokenizer for HTML and XML that keeps nothing but spots.
 type scanner struct {
 	page
 	source []byte
 	xml    bool
+	// inert asks for the edits that keep a page from running, in place of the URLs that they cover.
+	inert bool
+	// doubtful is set from where a browser might find tags in what the scan takes for text, or the reverse.
+	doubtful bool
 	// charset is the first encoding that the markup declares.
 	charset string
 
@@ -25,8 +34,8 @@ type scanner struct {
 	nameBuffer [24]byte
 }
 
-func scanMarkup(source []byte, xml bool) (p page, charset string) {
-	s := scanner{source: source, xml: xml}
+func scanMarkup(source []byte, xml, inert bool) (p page, charset string) {
+	s := scanner{source: source, xml: xml, inert: inert}
 	s.spots = make([]spot, 0, 8+len(source)/256)
 	prologue := 0
 	for i := 0; i < len(source); {
@@ -52,10 +61,15 @@ func scanMarkup(source []byte, xml bool) (p page, charset string) {
 	return s.page, s.charset
 }
 
-func (s *scanner) add(found spot) { s.spots = append(s.spots, found) }
+func (s *scanner) add(found spot) {
+	if s.inert || found.content < fixedText {
+		s.spots = append(s.spots, found)
+	}
+}
 
-func (s *scanner) remove(start, end int, from Mode) {
-	s.add(spot{start: start, end: end, content: removal, mode: from})
+// replace notes an edit for all modes but Verbatim.
+func (s *scanner) replace(start, end int, text string) {
+	s.add(spot{start: start, end: end, content: fixedText, text: text, mode: Served})
 }
 
 // markup reads whatever the "<" at i opens, and returns the position after it.
@@ -76,16 +90,20 @@ func (s *scanner) markup(i int) int {
 }
 
 func (s *scanner) declaration(i int) int {
-	const cdata = "<![CDATA["
+	isCDATA := bytes.HasPrefix(s.source[i:], []byte(cdataStart))
 	switch {
 	case wordAt(s.source, i, "<!--") && s.xml:
 		return skipPast(s.source, i+4, "-->")
 	case wordAt(s.source, i, "<!--"):
 		return commentEnd(s.source, i+4)
-	case (s.xml || s.foreign > 0) && bytes.HasPrefix(s.source[i:], []byte(cdata)):
-		end := skipPast(s.source, i, "]]>")
+	case isCDATA && s.inert && s.doubtful && !plainCDATA(s.source[i+len(cdataStart):]):
+		// Now it is a comment that ends at the first ">", in SVG and out of it.
+		s.replace(i+2, i+2, renaming)
+	case isCDATA && (s.xml || s.foreign > 0):
+		end := skipPast(s.source, i, cdataEnd)
 		if s.inStyle {
-			s.add(spot{start: i + len(cdata), end: max(i+len(cdata), end-len("]]>")), content: styleRules})
+			start := i + len(cdataStart)
+			s.add(spot{start: start, end: max(start, end-len(cdataEnd)), content: styleRules})
 		}
 		return end
 	case s.xml:
@@ -135,12 +153,31 @@ func (s *scanner) startTag(start int) int {
 	element := elementNamed(s.name(nameStart, nameEnd))
 	end, selfClosing := s.readAttributes(nameEnd)
 	if end > len(s.source) {
-		return len(s.source)
+		return s.unfinished(start - 1)
+	}
+	foreign := s.xml || s.foreign > 0
+	if element == elementScript && s.inert && !s.xml {
+		s.sawTag = true
+		return s.dropScript(start-1, end, selfClosing)
+	}
+	textEnd := end
+	if !s.xml && isRawText(element) && (!foreign || s.inert) {
+		textEnd = s.rawTextEnd(element, s.source[start:nameEnd], end, foreign)
+	}
+	hidesTags := s.inert && s.doubtful && holdsTags(s.source[end:textEnd])
+	switch {
+	case foreign && !s.xml && s.inert && isRawText(element) && (hidesTags || selfClosing || textEnd == len(s.source)):
+		s.replace(nameStart, nameStart, renaming)
+		element = elementOther
+	case !foreign && hidesTags && (element == elementXmp || element == elementPlaintext):
+		return s.preformat(start-1, end, textEnd)
+	case element == elementPlayer && !s.xml:
+		// A browser shows the controls by itself only where it knows that scripts are off.
+		s.replace(nameEnd, nameEnd, " controls ")
+	case element == elementForeign, element == elementDoubtful:
+		s.doubtful = !s.xml
 	}
 	s.rename(element, nameStart)
-	if !s.xml {
-		s.noteHTML(element, start-1, nameEnd)
-	}
 	if len(s.attributes) > 0 {
 		s.collect(element)
 	}
@@ -151,26 +188,22 @@ func (s *scanner) startTag(start int) int {
 	if element == elementFlow && s.foreign > 0 {
 		s.foreign = 0
 	}
-	if s.xml || s.foreign > 0 || element == elementForeign {
+	if foreign || element == elementForeign {
 		s.inStyle = false
 		if !selfClosing {
 			s.openForeign(element)
 		}
 		return end
 	}
-	return s.skipRawText(element, s.source[start:nameEnd], end)
+	s.rawText(element, end, textEnd)
+	return textEnd
 }
 
-func (s *scanner) noteHTML(element element, tagStart, nameEnd int) {
-	switch element {
-	case elementPlayer:
-		// A browser shows the controls by itself only where it knows that scripts are off.
-		s.add(spot{start: nameEnd, end: nameEnd, content: addedControls, mode: Saved})
-	case elementForeign, elementSelect:
-		s.ambiguous = true
-	case elementLink, elementMeta, elementIframe:
-		s.outreach = append(s.outreach, tagStart)
-	}
+// unfinished drops a tag that the end of the file cuts short, as a browser does, so that nothing
+// added after the page can finish it.
+func (s *scanner) unfinished(start int) int {
+	s.replace(start, len(s.source), "")
+	return len(s.source)
 }
 
 func (s *scanner) openForeign(element element) {
@@ -184,11 +217,11 @@ func (s *scanner) openForeign(element element) {
 	}
 }
 
-// rename makes an element an unknown one in a saved file, which shows a NOSCRIPT's content and
+// rename makes an element an unknown one, which shows a NOSCRIPT's content and
 // keeps a SCRIPT in XML from running.
 func (s *scanner) rename(element element, at int) {
 	if element == elementNoscript && !s.xml || element == elementScript && s.xml {
-		s.add(spot{start: at, end: at, content: renaming, mode: Saved})
+		s.replace(at, at, renaming)
 	}
 }
 
@@ -198,9 +231,15 @@ func (s *scanner) endTag(start int) int {
 	}
 	nameEnd := skipTo(s.source, start, endsTagName)
 	nameStart := s.localName(start, nameEnd)
+	end := nameEnd + 1
+	if nameEnd == len(s.source) || s.source[nameEnd] != '>' {
+		if end, _ = s.readAttributes(nameEnd); end > len(s.source) {
+			return s.unfinished(start - len("</"))
+		}
+	}
 	s.inStyle = false
-	// Nearly every end tag is too short to be a NOSCRIPT, and matters only in SVG and XML.
-	if nameEnd-nameStart == len("noscript") || s.xml || s.foreign > 0 || len(s.suspended) > 0 {
+	// Nearly every end tag is too short to be a CANVAS or a NOSCRIPT, and matters only in SVG and XML.
+	if nameEnd-nameStart >= len("canvas") || s.xml || s.foreign > 0 || len(s.suspended) > 0 {
 		element := elementNamed(s.name(nameStart, nameEnd))
 		s.rename(element, nameStart)
 		if last := len(s.suspended) - 1; element == elementForeignObject && last >= 0 {
@@ -209,11 +248,7 @@ func (s *scanner) endTag(start int) int {
 			s.foreign--
 		}
 	}
-	if nameEnd < len(s.source) && s.source[nameEnd] == '>' {
-		return nameEnd + 1
-	}
-	end, _ := s.readAttributes(nameEnd)
-	return min(end, len(s.source))
+	return end
 }
 
 // readAttributes keeps the attributes that matter and returns the position after the tag, which
@@ -249,66 +284,4 @@ func attributeValue(source []byte, i int) (value spot, end int) {
 		value.quoting = singleQuoted
 	}
 	return value, min(value.end+1, len(source))
-}
-
-// skipRawText passes over the content of an element in which "<" opens no tag.
-func (s *scanner) skipRawText(element element, name []byte, start int) int {
-	switch element {
-	case elementPlaintext:
-		return len(s.source)
-	case elementScript:
-		return scriptEnd(s.source, start)
-	case elementStyle, elementRawText, elementIframe:
-		closer := "</" + string(bytes.ToLower(name))
-		end := indexFrom(s.source, start, '<')
-		for end < len(s.source) && !tagAt(s.source, end, closer) {
-			end = indexFrom(s.source, end+1, '<')
-		}
-		if element == elementStyle {
-			s.add(spot{start: start, end: end, content: styleRules})
-		}
-		return end
-	}
-	return start
-}
-
-func tagAt(source []byte, i int, opening string) bool {
-	after := i + len(opening)
-	return after < len(source) && classes[source[after]]&endsTagName != 0 && wordAt(source, i, opening)
-}
-
-// scriptEnd finds a script's end tag. Old pages wrap a script in a comment and write another
-// script from it, whose end tag then does not count.
-func scriptEnd(source []byte, start int) int {
-	for i := indexFrom(source, start, '<'); i < len(source); i = indexFrom(source, i, '<') {
-		switch {
-		case tagAt(source, i, "</script"):
-			return i
-		case wordAt(source, i, "<!--"):
-			i = scriptCommentEnd(source, i)
-		default:
-			i++
-		}
-	}
-	return len(source)
-}
-
-// scriptCommentEnd is the end of the comment that opens at i, or of the script if that comes first.
-func scriptCommentEnd(source []byte, i int) int {
-	nested := false
-	for i += 2; i < len(source); i++ {
-		switch {
-		case source[i] == '>' && wordAt(source, i-2, "--"):
-			return i
-		case source[i] != '<':
-		case tagAt(source, i, "<script"):
-			nested = true
-		case tagAt(source, i, "</script"):
-			if !nested {
-				return i
-			}
-			nested = false
-		}
-	}
-	return i
 }

@@ -9,6 +9,8 @@ const (
 	elementOther element = iota
 	elementAnchor
 	elementBase
+	elementDoubtful
+	elementEmbed
 	elementEmbedded
 	elementFlow
 	elementForeign
@@ -24,18 +26,28 @@ const (
 	elementPlayer
 	elementRawText
 	elementScript
-	elementSelect
 	elementStyle
 	elementStylesheet
+	elementTrack
+	elementUse
+	elementXmp
 )
 
 func elementNamed(name []byte) element {
 	switch string(name) {
 	case "a", "area":
 		return elementAnchor
-	case "img", "image", "input", "source", "track", "embed", "bgsound",
-		"use", "feimage", "pattern", "lineargradient", "radialgradient", "filter", "textpath", "mpath":
+	case "img", "image", "input", "source", "bgsound",
+		"feimage", "pattern", "lineargradient", "radialgradient", "filter", "textpath", "mpath":
 		return elementEmbedded
+	case "embed":
+		return elementEmbed
+	case "track":
+		return elementTrack
+	case "use":
+		return elementUse
+	case "xmp":
+		return elementXmp
 	case "div", "p", "span", "br", "table", "ul", "ol", "li", "center", "h1", "h2", "h3", "body":
 		// These close an SVG that was left open.
 		return elementFlow
@@ -45,7 +57,7 @@ func elementNamed(name []byte) element {
 		return elementPlayer
 	case "iframe":
 		return elementIframe
-	case "title", "textarea", "xmp", "noembed", "noframes":
+	case "title", "textarea", "noembed", "noframes":
 		return elementRawText
 	case "svg", "math":
 		return elementForeign
@@ -57,7 +69,8 @@ func elementNamed(name []byte) element {
 		return elementLink
 	case "meta":
 		return elementMeta
-	case "noscript":
+	case "noscript", "canvas":
+		// Both show their content only where scripts are off.
 		return elementNoscript
 	case "object":
 		return elementObject
@@ -67,8 +80,9 @@ func elementNamed(name []byte) element {
 		return elementPlaintext
 	case "script":
 		return elementScript
-	case "select":
-		return elementSelect
+	case "select", "template", "frameset":
+		// Inside these, a browser may ignore the tag that opens raw text.
+		return elementDoubtful
 	case "style":
 		return elementStyle
 	}
@@ -152,26 +166,20 @@ func (s *scanner) attributeNamed(start, end int) attributeName {
 	case "value":
 		return attributeSetting
 	}
-	if s.xml {
-		return xmlAttributeNamed(s.source[start:end], s.source[end:])
+	switch written := s.source[start:end]; {
+	case wordAt(written, 0, "on"), string(name) == "attributename" && animatesLink(s.source[end:]):
+		return attributeActive
+	case s.xml && wordAt(written, 0, "xmlns"):
+		return attributeNamespace
+	case s.xml && bytes.HasSuffix(written, []byte(":href")):
+		return attributeXlinkHref
 	}
 	return attributeOther
 }
 
-func xmlAttributeNamed(name, rest []byte) attributeName {
-	switch {
-	case wordAt(name, 0, "xmlns"):
-		return attributeNamespace
-	case bytes.HasSuffix(name, []byte(":href")):
-		return attributeXlinkHref
-	case wordAt(name, 0, "on"):
-		return attributeActive
-	case string(name) == "attributeName":
-		// An animation can set a link to a javascript: URL.
-		value, _ := attributeValue(rest, skipSpace(rest, min(skipSpace(rest, 0)+1, len(rest))))
-		if target := rest[value.start:value.end]; bytes.Contains(target, []byte("href")) || bytes.Contains(target, []byte("&")) {
-			return attributeActive
-		}
-	}
-	return attributeOther
+// animatesLink reads the value of an attributeName: an animation can set a link to a javascript: URL.
+func animatesLink(rest []byte) bool {
+	value, _ := attributeValue(rest, skipSpace(rest, min(skipSpace(rest, 0)+1, len(rest))))
+	target := rest[value.start:value.end]
+	return bytes.Contains(target, []byte("href")) || bytes.Contains(target, []byte("&"))
 }

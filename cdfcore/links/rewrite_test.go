@@ -37,7 +37,18 @@ func TestRewrite(t *testing.T) {
 			`<img src=dot data-src=a data-srcset="b 1x, c 2x">`, `<img x-src=/c/d/dot src=/c/d/a srcset="/c/d/b 1x, /c/d/c 2x">`},
 		{"hints", typeHTML, links.Served, `<link rel=preconnect href=/h><a ping="p q">`, `<link rel=preconnect href=/c/h><a ping="/c/d/p /c/d/q">`},
 		{"srcdoc", typeHTML, links.Served, `<iframe srcdoc='é<img src="a">'>`, `<iframe srcdoc='&#233;&#60;img src="/c/d/a">'>`},
-		{"UTF-16", typeHTML, links.Served, utf16LE("é<a href=a>"), utf16LE("é<a href=/c/d/a>")},
+		{"UTF-16", typeHTML, links.Verbatim, utf16LE("é<a href=a>"), utf16LE("é<a href=/c/d/a>")},
+		{"scripts", typeHTML, links.Served,
+			`<<script src=a>f("</p>")</SCRIPT >p onclick=f()><a ONCLICK="f()" href="java&#10;script:f()"><a href onx="" =javascript:f()><svg/onload=f()><script/><g/></svg><b title="`,
+			`<<template></template>p onclick=f()><a  href="#!"><a href x="" =javascript:f()><svg/x=""><template></template><g/></svg>`},
+		{"pages in URLs", typeHTML, links.Served,
+			`<embed src=data:image/svg+xml,x><img src=data:image/svg+xml,x><iframe src=javascript:f()></iframe><a href=data:text/html,x><a href=data:text/csv,x>`,
+			`<embed src=about:invalid><img src=data:image/svg+xml,x><iframe src=about:invalid></iframe><a href=#!><a href=data:text/csv,x>`},
+		{"text that could be tags", typeHTML, links.Served,
+			`<xmp><b></xmp><svg><title/><style><![CDATA[a{}]]></style></svg><textarea><b></textarea><xmp><b>&</xmp><style><!-- @media (1px<width){a{content:"<b"}}</style>`,
+			"<xmp><b></xmp><svg><x-title/><style><![CDATA[a{}]]></style></svg><textarea>&lt;b></textarea><pre>\n&lt;b>&amp;</pre></xmp>" + `<style>     @media (1px< width){a{content:"\3c b"}}</style>`},
+		{"escaped CSS names", "text/css", links.Served, `@\69mport "a"; b{c:u\52 l(d)}`, `@\69mport "/c/d/a"; b{c:u\52 l(/c/d/d)}`},
+		{"undeclared ISO-2022-JP", typeHTML, links.Served, "\x1b$B<j\x1b(B", "\uFEFF" + `<meta charset="utf-8">` + policy + "手"},
 		{"plain entities", typeSVG, links.Served, `<!DOCTYPE svg [<!ENTITY a "b>">]><svg/>`, `<!DOCTYPE svg [<!ENTITY a "b>">]><svg/>`},
 		{"entities with markup", typeSVG, links.Served, `<!DOCTYPE svg [<!-- ]> --><!ENTITY a "&#60;b/>">]><svg/>`, `<svg/>`},
 
@@ -48,7 +59,7 @@ func TestRewrite(t *testing.T) {
 		{"saved sheet", "text/css; charset=koi8-r", links.Saved, "/*\xc1*/", "@charset \"koi8-r\";/*\xc1*/"},
 		{"saved SVG", typeSVG, links.Saved,
 			`<?xml-stylesheet type="text/xsl" href="t"?>` + svgRoot + `<s:script>f()</s:script><a onclick="f()" x:href="javascript:f()"><set attributeName="href"/></a></svg>`,
-			svgRoot + `<head xmlns="http://www.w3.org/1999/xhtml">` + policy + `</head><s:x-script>f()</s:x-script><a  x:href="#"><set /></a></svg>`},
+			svgRoot + `<head xmlns="http://www.w3.org/1999/xhtml">` + policy + `</head><s:x-script>f()</s:x-script><a  x:href="#!"><set /></a></svg>`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got := links.Rewrite(document(c.contentType, c.body), links.Options{Map: toCopy, Mode: c.mode, Policy: "P"})

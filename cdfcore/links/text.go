@@ -14,7 +14,10 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
-const byteOrderMark = "\uFEFF"
+const (
+	byteOrderMark = "\uFEFF"
+	escape        = 0x1B
+)
 
 // text is a document in a form that can be scanned byte by byte. Most encodings allow that as they
 // are, and then only URLs with bytes outside ASCII are ever decoded.
@@ -55,7 +58,8 @@ func (t *text) setCharset(label string) {
 
 func (t *text) isUTF16() bool { return strings.HasPrefix(t.charset, "utf-16") }
 
-func (t *text) scan() (p page) {
+// scan finds the URLs and, if inert is set, also the edits that keep the page from running.
+func (t *text) scan(inert bool) (p page) {
 	if t.format == formatNone {
 		return page{}
 	}
@@ -64,6 +68,12 @@ func (t *text) scan() (p page) {
 		t.body, _ = t.encoding.NewDecoder().Bytes(t.body)
 		t.transcoded = true
 	}
+	shifts := inert && bytes.IndexByte(t.body, escape) >= 0
+	original := t.body
+	if shifts && !t.transcoded {
+		// A browser that took the page for ISO-2022-JP would find other tags in it.
+		t.body = bytes.ReplaceAll(t.body, []byte{escape}, []byte{escape - 1})
+	}
 	var declared string
 	if t.format == formatCSS {
 		if rest, ok := bytes.CutPrefix(t.body, []byte(`@charset "`)); ok {
@@ -71,16 +81,20 @@ func (t *text) scan() (p page) {
 		}
 		p.spots = []spot{{end: len(t.body), content: styleRules}}
 	} else {
-		p, declared = scanMarkup(t.body, t.format == formatXML)
+		p, declared = scanMarkup(t.body, t.format == formatXML, inert)
 	}
 	if t.charset != "" {
 		return p
+	}
+	if declared == "" && bytes.Contains(original, []byte("\x1b$B")) {
+		declared = "iso-2022-jp" // as browsers guess
 	}
 	if t.setCharset(declared); t.isUTF16() {
 		// The declaration was readable as ASCII, so it is wrong.
 		t.setCharset("utf-8")
 	} else if t.charset == "iso-2022-jp" {
-		return t.scan()
+		t.body = original
+		return t.scan(inert)
 	}
 	return p
 }
@@ -151,6 +165,18 @@ func (t *text) restore(body []byte) []byte {
 		body, _ = encoding.HTMLEscapeUnsupported(t.encoding.NewEncoder()).Bytes(body)
 	}
 	return body
+}
+
+// endWith puts markup last in a page, and in XML last inside its root.
+func (t *text) endWith(body []byte, markup string) []byte {
+	end := len(body)
+	if t.format == formatXML {
+		end = bytes.LastIndex(body, []byte("</"))
+	}
+	if end < 0 || markup == "" {
+		return body
+	}
+	return slices.Insert(body, end, []byte(markup)...)
 }
 
 // standalone writes into a body what its headers would have said, in place if it can.

@@ -1,9 +1,12 @@
 package links_test
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"golang.org/x/net/html"
 
 	"github.com/channelbar/channelbar/cdfcore/links"
 )
@@ -12,7 +15,7 @@ const (
 	plainSoup = `<a href=,<a href="x">,<img src='y'>,<p title=,",',>,/>,<,</,/,=, ,-,<!--,-->,--!>,<!,<?,<![CDATA[,]]>,` +
 		`<script>,</script>,<style>,</style>,<title>,</title>,<textarea>,</textarea>,<xmp>,<iframe>,</iframe>,` +
 		`<noscript>,</noscript>,<b>,<div>,</div>,</p>,<table>`
-	foreignSoup = `,<svg>,<svg>,</svg>,<math>,<math>,</math>,<foreignObject>,</foreignObject>,<desc>,<mi>,<select>`
+	foreignSoup = `,<svg>,<svg>,</svg>,<math>,<math>,</math>,<foreignObject>,</foreignObject>,<desc>,<mi>,<select>,<mglyph>,<title/>,<style/>,<template>,<col>,</template>,<frameset>,<noframes>,<plaintext>,onx=1,href `
 )
 
 // forSoups checks pages of random tags, where a scanner and a real parser are likeliest to differ.
@@ -43,12 +46,45 @@ func TestTagSoupHidesNoLink(t *testing.T) {
 	})
 }
 
-func TestMisnestedSVGHidesNothingThatReachesOut(t *testing.T) {
-	const ending = `<link rel=preconnect href=outside><meta http-equiv=refresh content="0;url=outside">`
+func TestNoNestingHidesWhatRunsOrReachesOut(t *testing.T) {
+	const ending = `<a title="</style></title></textarea></xmp></iframe>]]>--><img onerror=f()>"><frame onload=f() src=javascript:f()>` +
+		`<script>f()</script><a href=javascript:f()><link rel=preconnect href=outside><meta http-equiv=refresh content="0;url=outside">`
 	forSoups(plainSoup+foreignSoup, ending, func(doc links.Document) {
 		served := links.Rewrite(doc, links.Options{Map: func(links.Link) string { return "inside" }, Mode: links.Served}).Body
-		if tree(t, served).Find(`link[href=outside], meta[content$=outside]`).Length() > 0 {
-			t.Fatalf("%s is served as %s", doc.Body, served)
+		if found := active(served); found != "" {
+			t.Fatalf("%s is served with %s: %s", doc.Body, found, served)
+		}
+	})
+}
+
+// active names what a real parser finds in the page that could run or reach out.
+func active(page []byte) string {
+	root, err := html.Parse(bytes.NewReader(page))
+	if err != nil {
+		return ""
+	}
+	for node := range root.Descendants() {
+		if node.Type == html.ElementNode && node.Data == "script" {
+			return "a script"
+		}
+		for _, a := range node.Attr {
+			loads := a.Key == "href" && (node.Data == "a" || node.Data == "link") || a.Key == "src" && node.Data == "frame" ||
+				a.Key == "content" && node.Data == "meta" && strings.HasPrefix(a.Val, "0;")
+			if strings.HasPrefix(a.Key, "on") || loads && (strings.HasPrefix(a.Val, "javascript:") || a.Val == "outside" || a.Val == "0;url=outside") {
+				return a.Key
+			}
+		}
+	}
+	return ""
+}
+
+func FuzzServedPagesRunNothing(f *testing.F) {
+	f.Add(strings.ReplaceAll(plainSoup+foreignSoup, ",", "") + "<img onerror=f()>")
+	f.Add(`<svg><style><a title="</style><img onerror=f()>"><math><title><![CDATA[><a href=javascript:f()>]]><script>`)
+	f.Fuzz(func(t *testing.T, body string) {
+		served := links.Rewrite(document("text/html; charset=utf-8", body), links.Options{Map: toCopy, Mode: links.Served}).Body
+		if found := active(served); found != "" && found != "content" {
+			t.Fatalf("served with %s: %q", found, served)
 		}
 	})
 }

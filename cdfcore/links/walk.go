@@ -27,24 +27,27 @@ const (
 	styleRules
 	refreshValue
 	inlinePage
+	// rawStyle is styleRules that must come out with nothing like a tag.
+	rawStyle
 	// The rest are edits, made only from the spot's mode on.
-	removal
-	renaming
-	promotedSrc
-	promotedSrcset
-	addedControls
+	fixedText
 	policyHead
 )
 
-var editTexts = [...]string{removal: "", renaming: "x-", promotedSrc: "src", promotedSrcset: "srcset", addedControls: " controls "}
+// renaming makes an element or attribute one that no browser knows.
+const renaming = "x-"
 
 // spot is a range of bytes that may have to change. A list of spots is in order and never overlaps.
 type spot struct {
 	start, end int
-	content    content
-	quoting    quoting
-	kind       Kind
-	mode       Mode
+	// text is what a fixedText becomes.
+	text     string
+	content  content
+	quoting  quoting
+	kind     Kind
+	use      Use
+	mode     Mode
+	noFollow bool
 }
 
 // page is what a scan of markup or CSS yields.
@@ -55,10 +58,6 @@ type page struct {
 	// doctype is set when the page opens with one.
 	doctype  []byte
 	noFollow bool
-	// ambiguous is set when a browser might find tags where the scan found text.
-	ambiguous bool
-	// outreach has the position of each LINK, META and IFRAME.
-	outreach []int
 }
 
 // walker visits each URL under a list of spots, descending into values that hold several.
@@ -67,7 +66,7 @@ type walker struct {
 	base   weburl.URL
 	mode   Mode
 	policy string
-	visit  func(ref string, kind Kind) string
+	visit  func(ref string, at spot) string
 
 	// rebased is set under a BASE that points elsewhere, where even "#top" leaves the page.
 	rebased     bool
@@ -84,13 +83,7 @@ func (w *walker) page(buffer, source []byte, p page) (out []byte, changed bool) 
 			w.base = base
 		}
 	}
-	out, changed = w.walk(buffer, source, p.spots, w.inlineDepth > 0)
-	if p.ambiguous && w.mode > Verbatim {
-		if defused, found := defuseHidden(out); found {
-			return defused, true
-		}
-	}
-	return out, changed
+	return w.walk(buffer, source, p.spots, w.inlineDepth > 0)
 }
 
 // walk copies nothing until a spot changes. The source is UTF-8 if decoded is set, and otherwise
@@ -116,15 +109,15 @@ func (w *walker) walk(buffer, source []byte, spots []spot, decoded bool) (out []
 
 func (w *walker) replace(source []byte, s spot, decoded bool) (replacement string, changed bool) {
 	switch s.content {
-	case removal, renaming, promotedSrc, promotedSrcset, addedControls:
-		return editTexts[s.content], w.mode >= s.mode
+	case fixedText:
+		return s.text, w.mode >= s.mode
 	case policyHead:
 		if w.mode < s.mode || w.policy == "" {
 			return "", false
 		}
 		return `<head xmlns="http://www.w3.org/1999/xhtml">` + policyTag(w.policy) + `</head>`, true
 	case oneURL:
-		return w.url(string(trimURL(w.unquote(source, s, decoded))), s.kind)
+		return w.url(string(trimURL(w.unquote(source, s, decoded))), s)
 	}
 	value := source[s.start:s.end]
 	if s.quoting != unquoted {
@@ -137,6 +130,9 @@ func (w *walker) replace(source []byte, s spot, decoded bool) (replacement strin
 		value, changed = w.walk(nil, value, scanSrcset(value), decoded)
 	case styleRules:
 		value, changed = w.walk(nil, value, w.text.scanCSS(value, decoded), decoded)
+	case rawStyle:
+		value, _ = w.walk(nil, value, w.text.scanCSS(value, decoded), decoded)
+		value, changed = untagCSS(value), true
 	case refreshValue:
 		value, changed = w.refreshValue(value)
 	case inlinePage:
@@ -156,31 +152,21 @@ func (w *walker) unquote(source []byte, s spot, decoded bool) []byte {
 	return s.quoting.undo(value)
 }
 
-func (w *walker) url(ref string, kind Kind) (replacement string, changed bool) {
+func (w *walker) url(ref string, at spot) (replacement string, changed bool) {
 	if ref == "" || ref[0] == '#' {
-		if !w.rebased || kind != Hyperlink {
+		if !w.rebased || at.kind != Hyperlink {
 			return "", false
 		}
 	} else if isInline(ref) {
-		return w.inlineURL(ref, kind)
+		replacement, changed = disarm(withoutBreaks(ref), at.kind, at.use)
+		return replacement, changed && w.mode > Verbatim
 	}
-	replacement = w.visit(ref, kind)
+	replacement = w.visit(ref, at)
 	return replacement, replacement != ref
 }
 
-// inlineURL disarms what could run in a saved XML file, where no policy is sure to be in force.
-func (w *walker) inlineURL(ref string, kind Kind) (replacement string, changed bool) {
-	if w.mode != Saved || w.text.format != formatXML {
-		return "", false
-	}
-	if kind == Hyperlink {
-		return "#", true
-	}
-	return Blocked, hasScheme(ref, "javascript:") || kind == Frame && hasScheme(ref, "data:")
-}
-
-func (w *walker) link(ref string, kind Kind) Link {
-	link := Link{Ref: ref, Kind: kind}
+func (w *walker) link(ref string, at spot) Link {
+	link := Link{Ref: ref, Kind: at.kind, Use: at.use, RelNoFollow: at.noFollow}
 	if w.urlBytes < urlAllowance+urlBytesPerByte*len(w.text.body) {
 		link.URL, _ = w.base.Resolve(w.text.encodeQuery(ref))
 		w.urlBytes += len(link.URL.String())
@@ -194,7 +180,7 @@ func (w *walker) refreshValue(value []byte) (out []byte, changed bool) {
 		return value, false
 	}
 	ref := string(trimURL(value[target.start:target.end]))
-	if replacement, replace := w.url(ref, Refresh); replace {
+	if replacement, replace := w.url(ref, spot{kind: Refresh}); replace {
 		ref, changed = replacement, true
 		value = append(append(value[:target.start:target.start], ref...), value[target.end:]...)
 	}
@@ -205,12 +191,12 @@ func (w *walker) refreshValue(value []byte) (out []byte, changed bool) {
 }
 
 func (w *walker) inlinePage(value []byte) (out []byte, changed bool) {
-	if w.inlineDepth == maxInlinePages || w.mode == Saved && w.text.format == formatXML {
+	if w.inlineDepth == maxInlinePages || w.mode > Verbatim && w.text.format == formatXML {
 		return nil, w.mode > Verbatim
 	}
 	base, rebased := w.base, w.rebased
 	w.inlineDepth++
-	inline, _ := scanMarkup(value, false)
+	inline, _ := scanMarkup(value, false, w.mode > Verbatim)
 	out, changed = w.page(nil, value, inline)
 	w.inlineDepth--
 	w.base, w.rebased = base, rebased
@@ -224,13 +210,21 @@ func isInline(ref string) bool {
 	}
 	switch ref[0] | 0x20 {
 	case 'd':
-		return hasScheme(ref, "data:")
+		return hasScheme(withoutBreaks(ref), "data:")
 	case 'j':
-		return hasScheme(ref, "javascript:")
+		return hasScheme(withoutBreaks(ref), "javascript:")
 	case 'a':
 		return hasScheme(ref, "about:")
 	}
 	return false
+}
+
+// withoutBreaks drops what a URL parser does.
+func withoutBreaks(ref string) string {
+	if !strings.ContainsAny(ref, "\t\n\r") {
+		return ref
+	}
+	return strings.NewReplacer("\t", "", "\n", "", "\r", "").Replace(ref)
 }
 
 func hasScheme(ref, scheme string) bool {

@@ -18,7 +18,7 @@ func (s *scanner) instruction(start int) int {
 		s.collect(elementStylesheet)
 	default:
 		// XSLT can turn any file into a page with a script.
-		s.remove(start, end, Saved)
+		s.replace(start, end, "")
 	}
 	return end
 }
@@ -49,7 +49,7 @@ func (s *scanner) xmlDoctype(start int) int {
 		}
 	}
 	if generates {
-		s.remove(start, i, Served)
+		s.replace(start, i, "")
 	}
 	return i
 }

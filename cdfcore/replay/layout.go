@@ -55,7 +55,7 @@ func (l *Layout) Add(file *snapshot.File) {
 	switch {
 	case file.Redirect != "":
 		here, version = place{FileName(file.URL, ""), file}, file.Redirect
-	case embeddable(file):
+	case embeddedType(file) != "":
 		here, version = place{FileName(file.URL, file.ContentType), file}, string(file.SHA256[:])
 	default:
 		here.name = FileName(file.URL, file.ContentType)
@@ -74,25 +74,38 @@ func (l *Layout) Digest() string { return hex.EncodeToString(l.digest[:12]) }
 // Render gives the bytes to save for a file, using the buffer if that helps. They depend on the
 // layout only if the file is Rewritten or a redirect.
 func (l *Layout) Render(buffer []byte, file *snapshot.File, body []byte) []byte {
-	here := l.places[file.URL]
-	target := func(link links.Link) string { return l.target(here.name, link) }
+	saving := saving{Layout: l, name: l.places[file.URL].name}
 	if file.Redirect != "" {
 		url, _ := weburl.Parse(file.Redirect)
-		path := target(links.Link{URL: url, Kind: links.Refresh})
+		path := saving.link(links.Link{URL: url, Kind: links.Refresh})
 		return ownPage("Moved", folderPolicy, refreshTag("0; url="+path), `<p><a href="`+html.EscapeString(path)+`">This page has moved.</a></p>`)
 	}
-	if file.ContentType != "" && !Rewritten(file) {
+	contentType := savedType(file, saving.name, body)
+	if contentType == "" {
 		return body
 	}
 	doc := document(file, body)
-	if file.ContentType == "" {
-		doc.ContentType = "text/html" // as its name says
-	}
-	body = links.Rewrite(doc, links.Options{Map: target, Mode: links.Saved, Policy: folderPolicy, Buffer: buffer}).Body
-	if refresh := rewriteRefresh(doc.URL, file.Refresh, target); refresh != "" && links.MediaType(doc.ContentType) == "text/html" {
+	doc.ContentType = contentType
+	options := links.Options{Map: saving.link, Ending: saving.ending, Mode: links.Saved, Policy: folderPolicy, Buffer: buffer}
+	body = links.Rewrite(doc, options).Body
+	if refresh := rewriteRefresh(doc.URL, file.Refresh, saving.link); refresh != "" && links.MediaType(contentType) == "text/html" {
 		body = append(body, refreshTag(refresh)...)
 	}
 	return body
+}
+
+// savedType is what a browser may take a saved file for, or empty if that is nothing to rewrite.
+func savedType(file *snapshot.File, name string, body []byte) string {
+	switch {
+	case file.ContentType == "":
+		return "text/html" // as its name says
+	case Rewritten(file):
+		return ContentType(file)
+	case strings.HasSuffix(name, ".txt"):
+		return ""
+	}
+	// Given an extension that it does not know, a browser looks at the content.
+	return links.ActiveType(body)
 }
 
 func refreshTag(refresh string) string {

@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"flag"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
@@ -64,6 +66,10 @@ func TestContentType(t *testing.T) {
 	}
 }
 
+func download(disposition string) string {
+	return links.WithFileName("application/octet-stream", disposition)
+}
+
 func TestFileName(t *testing.T) {
 	hash := regexp.MustCompile(`~[0-9a-f]+`)
 	for _, c := range [][3]string{
@@ -77,6 +83,13 @@ func TestFileName(t *testing.T) {
 		{"http://con.test/aux/nul.txt", "text/plain", "http/_con.test/_aux/_nul~.txt"},
 		{"http://a.test/app.js", "text/javascript", "http/a.test/app~.txt"},
 		{"http://a.test/page.html", "application/octet-stream", "http/a.test/page~.bin"},
+		{"http://a.test/walk.gpx", "application/octet-stream", "http/a.test/walk.gpx"},
+		{"http://a.test/walk.gpx", "application/gpx+xml", "http/a.test/walk.gpx"},
+		{"http://a.test/src.tar.gz", "application/gzip", "http/a.test/src.tar.gz"},
+		{"http://a.test/get.php?id=2", "audio/mpeg", "http/a.test/get~.mp3"},
+		{"http://a.test/get.php?id=3", download(`attachment; filename="rules.pdf"`), "http/a.test/rules~.pdf"},
+		{"http://a.test/get.php?id=4", download(`attachment; filename=Tide Table.ODS`), "http/a.test/tide_table~.ods"},
+		{"http://a.test/get.php?id=5", download(`attachment; filename*=UTF-8''..%2Fcharset%C3%A9.bat`), "http/a.test/charset_~.bin"},
 		{"http://a.test/run.exe", "application/x-msdownload", "http/a.test/run~.bin"},
 	} {
 		if got := hash.ReplaceAllString(replay.FileName(c[0], c[1]), "~"); got != c[2] {
@@ -140,5 +153,55 @@ func TestOwnPagesKeepTextAsText(t *testing.T) {
 		if text := string(body); strings.Contains(text, "<script") || strings.Contains(text, "javascript:") || !strings.Contains(text, "&lt;script") {
 			t.Errorf("got %s", text)
 		}
+	}
+}
+
+func TestLinksStayInOneTimeAndPlace(t *testing.T) {
+	earlier := served.At("s1").Under("/site/")
+	const path = "/site/copy/id@s1/http/a.test/n"
+	if got := earlier.Rewrite(page("http://a.test/"), []byte("<a href=n>")).Body; string(got) != "<a href="+path+">" {
+		t.Errorf("got %s", got)
+	}
+	if url, ok := earlier.URL(path); !ok || url.String() != "http://a.test/n" {
+		t.Errorf("%s was taken for %s", path, url)
+	}
+}
+
+func TestHeaders(t *testing.T) {
+	headers := func(contentType string) string {
+		return fmt.Sprint(served.Headers("http://i.test", &snapshot.File{ContentType: contentType}))
+	}
+	if got := headers("text/html"); strings.Contains(got, "sandbox") || !strings.Contains(got, "script-src 'none'") {
+		t.Errorf("a page has %s", got)
+	}
+	got := headers(download(`attachment; filename="a b;c.gpx"`))
+	if !strings.Contains(got, "sandbox") || !strings.Contains(got, "filename*=UTF-8''a%20b%3Bc.gpx") {
+		t.Errorf("a download has %s", got)
+	}
+}
+
+func TestADownloadChangesOnlyIfItCouldPassForAPage(t *testing.T) {
+	file := &snapshot.File{URL: "http://a.test/walk.gpx", ContentType: "application/octet-stream"}
+	layout := replay.NewLayout([]*snapshot.File{file})
+	const track = `<?xml version="1.0"?><gpx xmlns="http://www.topografix.com/GPX/1/1"><link href="http://b.test/"/>é</gpx>`
+	if got := layout.Render(nil, file, []byte(track)); string(got) != track {
+		t.Errorf("the track became %s", got)
+	}
+	for _, body := range []string{"<html><script>f()</script>", `<?xml version="1.0"?><a xmlns="http://www.w3.org/1999/xhtml"><script>f()</script></a>`} {
+		if got := string(layout.Render(nil, file, []byte(body))); strings.Contains(got, "<script") {
+			t.Errorf("%s became %s", body, got)
+		}
+	}
+}
+
+func TestLongContentsAreFolded(t *testing.T) {
+	channel := &cdfcore.Channel{}
+	for n := range 50_000 {
+		url := fmt.Sprintf("http://a.test/%d", n)
+		channel.Children = append(channel.Children, &cdfcore.Node{Kind: cdfcore.KindItem, URL: url, Title: "Page", Abstract: "Long"})
+	}
+	got := string(served.FrontPage(channel, &snapshot.Snapshot{}))
+	if links, runs := strings.Count(got, "<a "), strings.Count(got, "<details>"); links != 50_000 || runs != 252 || strings.Contains(got, "Long") {
+		t.Errorf("%d links in %d runs", links, runs)
 	}
 }
