@@ -26,6 +26,7 @@ type commands struct {
 	Schedule scheduleCommand `cmd:"" help:"Print a channel's next update windows."`
 	Explain  explainCommand  `cmd:"" help:"Explain a rule, or list them all."`
 
+	serveCommands
 	crawlCommands
 	convertCommands
 

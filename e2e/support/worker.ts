@@ -1,15 +1,20 @@
-// The built worker on real workerd, with the site in front of it.
+// An instance with its site: the built worker on real workerd or, with CHANNELBAR_HOST=serve, `channelbar serve`.
 import assert from "node:assert/strict";
 import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Miniflare } from "miniflare";
 import { type LocalOptions, root, runLocally, signInLink } from "../../worker/scripts/local.ts";
+import { receiveMail, runServe, storedKeys } from "./serve.ts";
+
+export type Host = "workerd" | "serve";
+
+export const chosenHost: Host = process.env.CHANNELBAR_HOST === "serve" ? "serve" : "workerd";
 
 export interface Entry {
   url: string;
@@ -53,6 +58,10 @@ export interface Status {
 export interface WorkerOptions extends Pick<LocalOptions, "miniflare" | "wasm"> {
   /** Variables. OWNER_TOKEN, DEV and ALLOW_LOCAL_CHANNELS are set unless given here. */
   settings?: Record<string, string>;
+  /** For a test of one host, whatever CHANNELBAR_HOST says. */
+  host?: Host;
+  /** What serves: unless given, dist/channelbar-race, which ends at the first data race. */
+  program?: string;
 }
 
 /** `json` is sent as the body, by POST unless another method is named. */
@@ -65,8 +74,10 @@ export class Worker {
   /** What the worker has logged. */
   readonly log: string[] = [];
   miniflare?: Miniflare;
-  /** The workerd process. */
+  /** workerd, or channelbar serve. */
   process?: ChildProcess;
+  readonly host: Host;
+  readonly #mails: string[] = [];
 
   constructor(
     readonly state: string,
@@ -74,6 +85,7 @@ export class Worker {
     readonly options: WorkerOptions,
   ) {
     this.token = options.settings?.OWNER_TOKEN ?? randomUUID();
+    this.host = options.host ?? chosenHost;
   }
 
   get signInUrl(): string {
@@ -82,33 +94,37 @@ export class Worker {
 
   /** Starts it again, on the same port and with the same data. */
   async start(): Promise<void> {
-    mkdirSync(join(root, "dist/site"), { recursive: true });
-    const local = await runLocally({
-      ...this.options,
-      port: this.url ? Number(new URL(this.url).port) : 0,
-      state: this.state,
-      settings: { OWNER_TOKEN: this.token, ...this.options.settings },
-      onLog: (line) => {
-        this.log.push(line);
-        if (process.env.WORKER_LOG) console.error(line);
-      },
-    });
-    this.url = local.origin;
-    this.miniflare = local.miniflare;
-    this.process = local.workerd;
+    const port = this.url ? Number(new URL(this.url).port) : 0;
+    const settings = { OWNER_TOKEN: this.token, ...this.options.settings };
+    const onLog = (line: string) => {
+      this.log.push(line);
+      if (process.env.WORKER_LOG) console.error(line);
+    };
+    if (this.host === "serve") {
+      const { program = join(root, "dist/channelbar-race") } = this.options;
+      const SMTP_URL = await receiveMail((message) => this.#mails.push(message));
+      const env = { GORACE: "halt_on_error=1 atexit_sleep_ms=0", ALLOW_LOCAL_CHANNELS: "true", SMTP_URL, ...settings };
+      ({ origin: this.url, process: this.process } = await runServe({ program, port, data: this.state, env, onLog }));
+    } else {
+      mkdirSync(join(root, "dist/site"), { recursive: true });
+      const local = await runLocally({ ...this.options, port, state: this.state, settings, onLog });
+      ({ origin: this.url, miniflare: this.miniflare, workerd: this.process } = local);
+    }
   }
 
   async stop(): Promise<void> {
     const running = this.process?.exitCode === null && this.process.signalCode === null;
-    const exited = running && this.process && once(this.process, "exit");
+    const closed = running && this.process && once(this.process, this.host === "serve" ? "close" : "exit");
+    if (this.host === "serve") this.process?.kill();
     await this.miniflare?.dispose();
-    await exited;
+    await closed;
     this.miniflare = undefined;
+    if (this.host === "serve") assert.ok(!this.process?.exitCode, `serve has failed:\n${this.log.join("\n")}`);
   }
 
-  /** Ends workerd with SIGKILL, wherever it is in its work. */
+  /** Ends it with SIGKILL, wherever it is in its work. */
   async kill(): Promise<void> {
-    assert.ok(this.process?.kill("SIGKILL"), "workerd is not running");
+    assert.ok(this.process?.kill("SIGKILL"), `${this.host} is not running`);
     await this.stop();
   }
 
@@ -145,8 +161,16 @@ export class Worker {
     return expectJson(await this.owner(`/api/channels/${id}`));
   }
 
-  /** The keys in KV that start with the prefix. */
+  /** The messages that it has sent. Miniflare saves them below the temporary folder, which is then `outbox`. */
+  async mails(outbox: string): Promise<string[]> {
+    if (this.host === "serve") return this.#mails;
+    const names = (await readdir(outbox, { recursive: true })).filter((name) => name.endsWith(".eml"));
+    return Promise.all(names.map((name) => readFile(join(outbox, name), "utf8")));
+  }
+
+  /** The keys of the stored values that start with the prefix. */
   async keys(prefix = ""): Promise<string[]> {
+    if (this.host === "serve") return (await storedKeys(this.state)).filter((key) => key.startsWith(prefix));
     const namespace = await this.miniflare?.getKVNamespace("SNAPSHOTS", "channelbar");
     const { keys } = (await namespace?.list({ prefix })) ?? assert.fail("workerd is not running");
     return keys.map((key: { name: string }) => key.name);

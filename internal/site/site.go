@@ -3,6 +3,7 @@ package site
 
 import (
 	"archive/zip"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -77,6 +78,24 @@ var types = map[string]string{
 	".gif": "image/gif", ".png": "image/png", ".svg": "image/svg+xml",
 }
 
+// Page implements platform.Site. A nil Site has no pages.
+func (s *Site) Page(name string) (http.Header, []byte, error) {
+	if s == nil || s.files[name] == nil {
+		return nil, nil, nil
+	}
+	header := http.Header{}
+	s.describe(header, name, name)
+	body, err := fs.ReadFile(s.archive, name[1:])
+	return header, body, err
+}
+
+// describe sets the headers for a path that is answered with the named file.
+func (s *Site) describe(header http.Header, asked, name string) {
+	header.Set("Content-Type", cmp.Or(types[path.Ext(name)], "application/octet-stream"))
+	header.Set("Cache-Control", "no-cache")
+	applyHeaders(s.headers, asked, header)
+}
+
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name := r.URL.Path
 	if rule, found := findRedirect(s.redirects, name); found {
@@ -97,15 +116,10 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "This address takes GET or HEAD.", http.StatusMethodNotAllowed)
 		return
 	}
-	header.Set("Content-Type", "application/octet-stream")
-	if known, found := types[path.Ext(name)]; found {
-		header.Set("Content-Type", known)
-	}
 	tag := fmt.Sprintf(`"%08x-%x"`, file.CRC32, file.UncompressedSize64)
 	header.Set("ETag", "W/"+tag)
-	header.Set("Cache-Control", "no-cache")
 	header.Set("Vary", "Accept-Encoding")
-	applyHeaders(s.headers, r.URL.Path, header)
+	s.describe(header, r.URL.Path, name)
 	if strings.Contains(r.Header.Get("If-None-Match"), tag) {
 		w.WriteHeader(http.StatusNotModified)
 		return

@@ -1,0 +1,74 @@
+package serve
+
+import (
+	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/crawl"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/blob"
+	"github.com/channelbar/channelbar/internal/driver"
+	"github.com/channelbar/channelbar/internal/platform"
+	"github.com/channelbar/channelbar/native/internal/jobs"
+	"github.com/channelbar/channelbar/native/internal/web"
+)
+
+// longestTurn keeps an update whose site answers faster than it can follow from shutting out its channel's requests.
+const longestTurn = 50 * time.Millisecond
+
+// fetcher implements platform.Fetcher.
+type fetcher struct{ work *work }
+
+func (f fetcher) Open(config crawl.Config) platform.Jobs {
+	folder := f.work.host.folder
+	site, _ := weburl.Parse(config.Subscription.URL) // one that does not parse unlocks nothing
+	client := web.NewClient(web.Options{
+		Guard: config.Policy.For(site), Site: site, Stall: config.Limits.FetchTimeout,
+		SpoolFrom: config.Limits.MaxScan, SpoolDir: folder.Scratch(),
+	})
+	return &turnJobs{Jobs: jobs.New(f.work.ctx, client, folder.Values), client: client, work: f.work, turnBegan: time.Now()}
+}
+
+// turnJobs are jobs that keep to a partition's turns.
+type turnJobs struct {
+	*jobs.Jobs
+	client    *web.Client
+	work      *work
+	turnBegan time.Time
+}
+
+func (j *turnJobs) Download(id int, fetch crawl.Fetch) {
+	j.work.commit()
+	j.Jobs.Download(id, fetch)
+}
+
+func (j *turnJobs) Put(id int, key string, value blob.Blob) {
+	j.work.commit()
+	j.Jobs.Put(id, key, value)
+}
+
+func (j *turnJobs) Delete(id int, key string) {
+	j.work.commit()
+	j.Jobs.Delete(id, key)
+}
+
+func (j *turnJobs) Ended() (driver.Outcome, bool) {
+	if j.turnIsOver() {
+		return driver.Outcome{}, false
+	}
+	return j.Jobs.Ended()
+}
+
+func (j *turnJobs) turnIsOver() bool { return time.Since(j.turnBegan) > longestTurn }
+
+func (j *turnJobs) Wait(longest time.Duration) {
+	if j.turnIsOver() {
+		longest = 0
+	}
+	j.work.sleep(longest, j.Ready())
+	j.turnBegan = time.Now()
+}
+
+func (j *turnJobs) Close() {
+	j.Jobs.Close()
+	j.client.Close()
+}
