@@ -14,6 +14,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/crawl/address"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/replay"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 // policy lets whoever runs the program name a local host. What that host links to gains nothing.
@@ -95,6 +96,17 @@ func (o Options) config(url string) (crawl.Config, error) {
 		config.Subscription.Source = string(cdfcore.Write(file.Channel))
 	}
 	return config, crawl.Check(config.Subscription, config.Limits, config.Policy)
+}
+
+// StandInAddress puts an unpublished file on the site of its first page. It is "" if no page
+// has a whole URL.
+func StandInAddress(channel *cdfcore.Channel) string {
+	for node := range channel.All {
+		if page, err := weburl.Parse(node.URL); err == nil && page.IsWeb() {
+			return page.Origin() + "/unpublished.cdf"
+		}
+	}
+	return ""
 }
 
 func readFile(name string, limit int) ([]byte, error) {

@@ -6,148 +6,107 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"math"
 	"os"
-	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"strings"
-	"time"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
-
-	"github.com/channelbar/channelbar/cdfcore/crawl"
-	"github.com/channelbar/channelbar/cdfcore/importer"
-	"github.com/channelbar/channelbar/cdfcore/lint"
-	"github.com/channelbar/channelbar/cdfcore/replay"
-	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/native"
 )
 
 type crawlCommands struct {
-	Crawl crawlCommand `cmd:"" help:"Copy a channel, feed or site into a folder, or update the copy."`
+	Crawl  crawlCommand  `cmd:"" help:"Copy a site, a feed or a channel into a folder, or update the copy."`
+	Update updateCommand `cmd:"" help:"Update folders, with the address and options that each remembers."`
 }
 
 type crawlCommand struct {
-	URL     string `arg:"" help:"The address of a CDF, a feed, a sitemap or a page."`
-	Out     string `required:"" placeholder:"DIR" help:"The folder to make or update."`
-	Level   *int   `placeholder:"N" help:"Follow links this deep from each listed page, whatever LEVEL says."`
-	MaxSize string `placeholder:"SIZE" help:"Store no more than this, such as 200MB."`
-	Force   bool   `help:"Download everything again, ignoring LASTMOD and validators."`
-	User    string `placeholder:"NAME" help:"Log in with this name. The password is asked for, or taken from CHANNELBAR_PASSWORD."`
-	Quiet   bool   `short:"q" help:"Print only problems."`
+	Address   string `arg:"" name:"url" help:"The address of a page, a feed, a sitemap or a CDF; or a CDF on this machine."`
+	Out       string `short:"o" placeholder:"DIR" help:"The folder to make or update. The default is the site's name."`
+	Published string `name:"url" placeholder:"URL" help:"Where a CDF on this machine will be published."`
+	DryRun    bool   `short:"n" help:"List what would be copied, and write nothing."`
+	crawlFlags
 }
 
 func (c *crawlCommand) Run(ctx context.Context, out *bufio.Writer) error {
-	if !strings.Contains(c.URL, "://") {
-		return fmt.Errorf("crawl needs an address that starts with http:// or https://, not %q", c.URL)
-	}
-	// A crawl keeps little and discards much, so by default the collector would hardly rest.
-	debug.SetGCPercent(250)
-	options, err := c.options()
+	address, file, err := c.target(ctx)
 	if err != nil {
 		return err
 	}
-	if c.User != "" && options.Password == "" {
-		if err := askForLogin(ctx, c.URL, &options); err != nil {
-			return err
-		}
+	job := crawlJob{url: address.String(), dir: cmp.Or(c.Out, folderName(address)), flags: &c.crawlFlags, dryRun: c.DryRun}
+	// Crawl itself reports a folder that cannot be used.
+	known, options, _ := native.Remembered(job.dir)
+	guessed := file == "" && !strings.Contains(c.Address, "://")
+	if plain, _ := weburl.Parse("http://" + c.Address); guessed && known == bareURL(plain) {
+		address, job.url = plain, plain.String()
 	}
-	outcome, err := c.crawl(ctx, options)
-	var hint error
-	if needsLogin(outcome, err) && c.User == "" {
-		if hint = askForLogin(ctx, c.URL, &options); hint == nil {
-			outcome, err = c.crawl(ctx, options)
-		}
+	if known == bareURL(address) {
+		job.options = options
 	}
-	if errors.Is(err, context.Canceled) {
-		return errors.New("interrupted; run the same command again to go on")
-	} else if err != nil {
-		return errors.Join(err, hint)
+	if _, _, given := address.Userinfo(); given {
+		job.options.Username = ""
 	}
-	if trouble := outcome.Status.LastError; trouble != "" && len(outcome.Manifest.Entries) == 0 {
-		return errors.Join(errors.New(trouble), hint)
-	} else if trouble != "" {
-		complain(errors.Join(errors.New(trouble), hint))
+	job.options.SourceFile = file
+	err = job.run(ctx, out)
+	if failed, ok := errors.AsType[*native.UpdateError](err); ok && guessed && address.Scheme() == "https" && failed.Status.Snapshot == "" && !failed.Status.NeedsLogin {
+		err = fmt.Errorf("%w\nif the site has no HTTPS, put http:// before its address", err)
 	}
-	if !c.Quiet {
-		c.summarize(out, outcome)
-	}
-	return nil
+	return err
 }
 
-func (c *crawlCommand) options() (native.Options, error) {
-	options := native.Options{Username: c.User, Force: c.Force, Read: importer.ForCrawl, Overrides: crawl.Overrides{Level: c.Level}}
-	if c.User != "" {
-		options.Password = os.Getenv(passwordVariable)
-	}
-	if c.MaxSize != "" {
-		size, err := humanize.ParseBytes(c.MaxSize)
-		if err != nil || size == 0 {
-			return options, fmt.Errorf("--max-size needs a size such as 200MB, not %q", c.MaxSize)
-		}
-		options.Overrides.MaxBytes = int(min(size, math.MaxInt))
-	}
-	return options, nil
+func bareURL(address weburl.URL) string { return address.WithoutUserinfo().WithoutFragment().String() }
+
+// folderName is a name that every system allows.
+func folderName(address weburl.URL) string {
+	return cmp.Or(strings.Trim(strings.ReplaceAll(address.Hostname(), ":", "-"), ".-"), "site")
 }
 
-func (c *crawlCommand) crawl(ctx context.Context, options native.Options) (*native.Outcome, error) {
-	if !c.Quiet && term.IsTerminal(int(os.Stderr.Fd())) {
-		bar := progressbar.NewOptions(1,
-			progressbar.OptionSetWriter(os.Stderr),
-			progressbar.OptionShowCount(),
-			progressbar.OptionSetPredictTime(false),
-			progressbar.OptionSetWidth(30),
-		)
-		defer func() { _ = bar.Clear() }()
-		var drawn time.Time
-		options.Progress = func(status crawl.Status) {
-			if time.Since(drawn) < 80*time.Millisecond && status.Waiting == "" {
-				return
-			}
-			drawn = time.Now()
-			// More URLs may yet be found, and a bar that has once been full is never drawn again.
-			bar.ChangeMax(max(status.Progress.Total, status.Progress.Done+1))
-			if status.Waiting != "" {
-				bar.Describe("Waiting for the site")
-			} else {
-				bar.Describe(fmt.Sprintf("Copying %8s", humanize.IBytes(uint64(status.Progress.Bytes))))
-			}
-			_ = bar.Set(status.Progress.Done)
-		}
+// target is the address to crawl, and the local file that stands for it, if there is one.
+func (c *crawlCommand) target(ctx context.Context) (address weburl.URL, file string, err error) {
+	if info, err := os.Stat(c.Address); err == nil && !info.IsDir() {
+		address, err = c.publishedAt(ctx)
+		return address, c.Address, err
 	}
-	return native.Crawl(ctx, c.URL, c.Out, options)
+	address, err = weburl.Typed(c.Address)
+	// Anything before an @ may be a password.
+	shown := c.Address[strings.LastIndexByte(c.Address, '@')+1:]
+	bare, isFolder := !strings.Contains(c.Address, "://"), isFolder(c.Address)
+	switch {
+	case c.Published != "":
+		return address, "", fmt.Errorf("--url is for a CDF on this machine, and there is no file %q", shown)
+	case isFolder && (err != nil || !isCopyOf(c.Address, address)):
+		return address, "", fmt.Errorf("%s is a folder; channelbar update updates a copy, and an address may start with https://", shown)
+	case bare && strings.HasSuffix(strings.ToLower(c.Address), ".cdf") && (!strings.ContainsAny(address.Host(), ".:") && address.Host() != "localhost" || address.Path() == "/"):
+		return address, "", fmt.Errorf("there is no file %q", shown)
+	case err != nil:
+		return address, "", fmt.Errorf("%q is neither a file nor an http or https address", shown)
+	}
+	return address, "", nil
 }
 
-func (c *crawlCommand) summarize(out *bufio.Writer, outcome *native.Outcome) {
-	manifest := outcome.Manifest
-	states := map[snapshot.State]int{"removed": len(manifest.Removed)}
-	for _, entry := range manifest.Entries {
-		states[entry.State]++
-	}
-	fmt.Fprintf(out, "%s: %s, %s%s\n", lint.Printable(cmp.Or(manifest.Title, manifest.URL)),
-		english.Plural(manifest.Totals.Entries, "file", ""), humanize.IBytes(uint64(manifest.Totals.Bytes)), listCounts(" (%s)", states))
-	fmt.Fprint(out, listCounts("Left out: %s; see "+native.ManifestName+"\n", manifest.SkippedCounts))
-	if outcome.Status.MovedTo != "" {
-		fmt.Fprintf(out, "The channel says that it has moved to %s\n", lint.Printable(outcome.Status.MovedTo))
-	}
-	fmt.Fprintf(out, "Open %s\n", filepath.Join(c.Out, replay.FrontPageName))
+// isCopyOf reports whether a folder is the one that a crawl of that address makes by default.
+func isCopyOf(dir string, address weburl.URL) bool {
+	known, _, _ := native.Remembered(dir)
+	copied, err := weburl.Parse(known)
+	return err == nil && copied.Hostname() == address.Hostname()
 }
 
-// listCounts puts counts such as "3 changed, 1 new" in the format, and is empty if all are zero.
-func listCounts[Name ~string](format string, counts map[Name]int) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		if counts[name] > 0 {
-			parts = append(parts, humanize.Comma(int64(counts[name]))+" "+string(name))
+func (c *crawlCommand) publishedAt(ctx context.Context) (weburl.URL, error) {
+	if c.Published != "" {
+		address, err := weburl.Typed(c.Published)
+		if err != nil {
+			err = errors.New("--url needs an http or https address")
 		}
+		return address, err
 	}
-	if parts == nil {
-		return ""
+	file, err := readFlags{}.load(ctx, input{name: c.Address})
+	if err != nil {
+		return weburl.URL{}, err
 	}
-	return fmt.Sprintf(format, strings.Join(parts, ", "))
+	if file.Channel == nil {
+		return weburl.URL{}, fmt.Errorf("%s holds no channel; channelbar import makes one of a feed or a sitemap", c.Address)
+	}
+	address, err := weburl.Parse(native.StandInAddress(file.Channel))
+	if err != nil || hasRelativeURL(file.Channel) {
+		return address, fmt.Errorf("%s has relative URLs, so give the address where it will be published with --url", c.Address)
+	}
+	return address, nil
 }

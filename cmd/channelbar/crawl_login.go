@@ -29,7 +29,9 @@ func needsLogin(outcome *native.Outcome, err error) bool {
 // password in its LOGIN has those offered as the defaults.
 func askForLogin(ctx context.Context, url string, options *native.Options) error {
 	keyboard := int(os.Stdin.Fd())
-	if !term.IsTerminal(keyboard) {
+	if !term.IsTerminal(keyboard) && options.Username != "" {
+		return fmt.Errorf("to log in as %s, set %s", options.Username, passwordVariable)
+	} else if !term.IsTerminal(keyboard) {
 		return errors.New("to log in, give --user NAME and set " + passwordVariable)
 	}
 	var published cdfcore.Login

@@ -27,7 +27,7 @@ func Visit(ctx context.Context, doc *cdfcore.Document, address string) (*lint.Li
 		} else if failure, ok := errors.AsType[*native.FetchError](err); ok {
 			live.FileFailure = failure.Cause
 		}
-	} else if address = standInAddress(doc.Channel); address == "" {
+	} else if address = native.StandInAddress(doc.Channel); address == "" {
 		return nil, errors.New("its URLs are relative, so checking them needs the address where it will be published (--url)")
 	}
 
@@ -46,16 +46,6 @@ func Visit(ctx context.Context, doc *cdfcore.Document, address string) (*lint.Li
 	totals, err := survey(ctx, doc.Channel, address, live.Resources)
 	live.Files, live.Bytes = totals.Entries, int64(totals.Bytes)
 	return live, err
-}
-
-// standInAddress puts an unpublished file on the site of its first page.
-func standInAddress(channel *cdfcore.Channel) string {
-	for node := range channel.All {
-		if page, err := weburl.Parse(node.URL); err == nil && page.IsWeb() {
-			return page.Origin() + "/unpublished.cdf"
-		}
-	}
-	return ""
 }
 
 func survey(ctx context.Context, channel *cdfcore.Channel, address string, resources map[string]lint.Resource) (snapshot.Totals, error) {
