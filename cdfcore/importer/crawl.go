@@ -4,86 +4,166 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
+	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/importer/feed"
+	"github.com/channelbar/channelbar/cdfcore/importer/sitemap"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
-const memoryVersion = 1
+const memoryVersion = 2
 
 // memory is what one update of a subscription leaves for the next.
 type memory struct {
 	Version int    `json:"version"`
 	Format  Format `json:"format"`
-	// ViaPage says that the subscription's URL was a page.
-	ViaPage bool `json:"viaPage,omitempty"`
-	// HadItems says that the channel listed something.
-	HadItems bool        `json:"hadItems,omitempty"`
-	Posts    []feed.Post `json:"posts,omitempty"`
+	// ViaPage says that the subscription's URL was a page, and Announced is the channel or feed that it led to.
+	ViaPage   bool   `json:"viaPage,omitempty"`
+	Announced string `json:"announced,omitempty"`
+	// Site says that the page was taken for its site, and Chosen that the subscriber said what it was.
+	// Version 1 knew neither, so a page that it stored stays the links or the feed that it was.
+	Site   bool `json:"site,omitempty"`
+	Chosen bool `json:"chosen,omitempty"`
+	// HadItems says that the channel, or a site's sitemaps, listed something.
+	HadItems bool `json:"hadItems,omitempty"`
+	// Favicon is whether a site that names no icon has one at the usual place, once that is known.
+	Favicon *bool       `json:"favicon,omitempty"`
+	Posts   []feed.Post `json:"posts,omitempty"`
+}
+
+// update is one run of ForCrawl.
+type update struct {
+	Options
+	origin     source.Origin
+	request    source.Request
+	last, next memory
+	reading    source.Reading
 }
 
 // ForCrawl is the source.Reader that lets a subscription's URL be a channel file, a feed, a sitemap
-// or a page. A feed's newest posts stay after they have left it, and its content stands in for their pages.
+// or a page. A feed's posts stay after they have left it, and its content stands in for their pages.
 func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
-	var last memory
+	u := &update{Options: Options{Fetch: origin.Fetch}, origin: origin, request: origin.Request()}
+	if _, err := source.ParseMeaning(string(u.request.As)); err != nil {
+		return nil, err
+	}
 	if stored := origin.Memory(); len(stored) > 0 {
-		if err := snapshot.DecodeVersioned(stored, memoryVersion, &last); err != nil {
+		if err := snapshot.DecodeVersioned(stored, memoryVersion, &u.last); err != nil {
 			return nil, err
 		}
 	}
-	options := Options{Fetch: origin.Fetch}
-	result, err := options.readFile(file)
+	result, err := u.readFile(file)
 	page, viaPage := errors.AsType[*pageError](err)
-	if viaPage {
-		result, err = last.readPage(options, page)
+	// A site that is down often answers every URL with a notice, which must not take the place of a channel or feed.
+	if viaPage && (u.last.Format == "" || u.last.ViaPage || u.request.As != "" && !u.last.Chosen) {
+		result, err = u.interpret(page)
 	}
 	if err != nil {
 		return nil, err
 	}
-	next := memory{Version: memoryVersion, Format: result.Format, ViaPage: viaPage, HadItems: len(result.Channel.Children) > 0}
-	reading := &source.Reading{Channel: result.Channel}
-	if posts := result.feed; posts != nil {
-		inFeed := len(posts.Posts)
-		next.Posts = posts.Keep(last.Posts)
-		reading.Channel, reading.StandIns = posts.Channel(), standIns(posts, inFeed)
-	}
-	reading.Memory, err = json.Marshal(next)
-	return reading, err
-}
-
-// readPage refuses a page that has taken the place of something else. A site that is down often
-// answers every URL with a notice, and importing that would throw the copy away.
-func (last memory) readPage(options Options, page *pageError) (*Result, error) {
-	if last.Format != "" && !last.ViaPage {
-		return nil, page
-	}
-	result, err := options.readPage(page)
+	u.reading.Channel, u.reading.Notes = result.Channel, append(result.Notes, u.reading.Notes...)
 	switch {
-	case err != nil || result.Format != Page || last.Format == "":
-		return result, err
-	case last.Format != Page && len(result.Notes) > 0:
-		return nil, errors.New(result.Notes[0])
-	case last.Format != Page:
-		return nil, fmt.Errorf("the page, now titled %q, no longer announces the channel or feed that it did", result.Channel.Title)
-	case last.HadItems && len(result.Channel.Children) == 0:
-		return nil, fmt.Errorf("the page, now titled %q, no longer links to anything on its site", result.Channel.Title)
+	case result.feed != nil:
+		u.listPosts(result.feed)
+	case result.entries != nil:
+		u.listDates(result.entries)
 	}
-	return result, nil
+	if viaPage {
+		u.includePage(page.page.address)
+	} else if as := u.request.As; as != "" && as != u.reading.As {
+		u.reading.Notes = append(u.reading.Notes, fmt.Sprintf("The address is no page, so %q does not apply to it.", "as "+as))
+	}
+	u.next.Version, u.next.Format, u.next.ViaPage, u.next.Announced = memoryVersion, result.Format, viaPage, result.announcedAs
+	u.next.Chosen, u.next.HadItems = u.request.As != "", u.next.HadItems || len(result.Channel.Children) > 0
+	reading := u.reading
+	reading.Memory, err = json.Marshal(u.next)
+	return &reading, err
 }
 
-// standIns covers every post. Those from inFeed on have left the feed, and have only their stored copy.
-func standIns(posts *feed.Feed, inFeed int) map[string]source.StandIn {
-	all := make(map[string]source.StandIn, len(posts.Posts))
+// includePage lists the page that was asked for, hidden, if the channel that it led to does not.
+func (u *update) includePage(address weburl.URL) {
+	url := address.WithoutFragment().String()
+	for node := range u.reading.Channel.All {
+		if weburl.StripFragment(node.URL) == url && node.Precache != cdfcore.PrecacheNo {
+			return
+		}
+	}
+	u.addHidden(url, source.Item{})
+}
+
+func (u *update) addHidden(url string, item source.Item) {
+	node := &cdfcore.Node{Kind: cdfcore.KindItem, URL: url, Usages: []cdfcore.Usage{cdfcore.UsageNone}}
+	u.reading.Channel.Children = append(u.reading.Channel.Children, node)
+	if u.reading.Items != nil {
+		u.reading.Items[node] = item
+	}
+}
+
+// listPosts makes the channel of a feed's posts, and of those that have left it.
+func (u *update) listPosts(posts *feed.Feed) {
+	inFeed, noted := len(posts.Posts), len(posts.Notes)
+	u.next.Posts = posts.Keep(u.last.Posts)
+	r := &u.reading
+	r.Channel, r.As, r.Notes = posts.Channel(), source.AsFeed, append(r.Notes, posts.Notes[noted:]...)
+	r.StandIns = make(map[string]source.StandIn, len(posts.Posts))
+	// A feed's own date is about the feed, and says nothing of its site's home page.
+	r.Items = map[*cdfcore.Node]source.Item{&r.Channel.Node: {}}
+	current := map[string]bool{weburl.StripFragment(r.Channel.URL): true}
 	for i, post := range posts.Posts {
-		if _, taken := all[post.URL]; taken {
+		page := weburl.StripFragment(post.URL)
+		current[page] = current[page] || i < inFeed
+		item := source.Item{Published: post.Date, Digest: source.Digest(post.Title, post.Abstract, post.HTML), Departed: !current[page]}
+		if !post.Settled.IsZero() {
+			item.Modified, item.Settled, item.Published = post.Date, post.Settled, time.Time{}
+		}
+		r.Items[r.Channel.Children[i]] = item
+		if _, taken := r.StandIns[post.URL]; !taken {
+			standIn := source.StandIn{Always: post.Pageless}
+			if i < inFeed {
+				standIn.HTML = posts.StandIn(post)
+			}
+			r.StandIns[post.URL] = standIn
+		}
+	}
+	u.listEnclosures(posts.Posts, inFeed)
+}
+
+func (u *update) listEnclosures(posts []feed.Post, inFeed int) {
+	listed := map[string]bool{}
+	for i, post := range posts {
+		if !u.request.Enclosures {
+			u.next.Posts[i].Attachments = nil
 			continue
 		}
-		standIn := source.StandIn{Always: post.Pageless}
-		if i < inFeed {
-			standIn.HTML = posts.StandIn(post)
+		for _, url := range post.Attachments {
+			if !listed[url] {
+				listed[url] = true
+				u.addHidden(url, source.Item{Published: post.Date, Departed: i >= inFeed})
+			}
 		}
-		all[post.URL] = standIn
 	}
-	return all
+}
+
+// listDates says how much of each date a sitemap wrote, where the model would be misread.
+func (u *update) listDates(entries []sitemap.Entry) {
+	entries = slices.DeleteFunc(entries, func(entry sitemap.Entry) bool {
+		return !entry.Settled.After(u.reading.Item(&cdfcore.Node{LastMod: entry.LastMod}).Settled)
+	})
+	settled := make(map[string]time.Time, len(entries))
+	for _, entry := range slices.Backward(entries) {
+		settled[entry.URL.String()] = entry.Settled
+	}
+	items := make(map[*cdfcore.Node]source.Item, len(settled))
+	for node := range u.reading.Channel.All {
+		if end, found := settled[node.URL]; found {
+			item := u.reading.Item(node)
+			item.Settled = end
+			items[node] = item
+		}
+	}
+	u.reading.Items = items
 }

@@ -16,18 +16,23 @@ import (
 // subscription is a source.Origin that keeps the memory of its last good update.
 type subscription struct {
 	web
-	url    string
-	memory []byte
-	asked  []string
+	url      string
+	memory   []byte
+	asked    []string
+	request  source.Request
+	sitemaps []string
+	previous *cdfcore.Channel
 }
 
 func (s *subscription) Fetch(url string) (*source.File, error) {
 	s.asked = append(s.asked, url)
 	return s.fetch(url)
 }
-func (s *subscription) Previous() *cdfcore.Channel { return nil }
-func (s *subscription) Memory() []byte             { return s.memory }
-func (s *subscription) Now() time.Time             { return time.Time{} }
+func (s *subscription) Previous() *cdfcore.Channel        { return s.previous }
+func (s *subscription) Request() source.Request           { return s.request }
+func (s *subscription) Sitemaps(string) ([]string, error) { return s.sitemaps, nil }
+func (s *subscription) Memory() []byte                    { return s.memory }
+func (s *subscription) Now() time.Time                    { return time.Time{} }
 
 func (s *subscription) update(text string) (*source.Reading, error) {
 	reading, err := importer.ForCrawl(&source.File{URL: s.url, Body: []byte(text)}, s)
@@ -59,28 +64,129 @@ func posts(newest, oldest int, dated bool) string {
 	return rss(items.String())
 }
 
-func TestTheNewest200PostsStay(t *testing.T) {
+func TestPostsStayAfterTheyLeaveTheFeed(t *testing.T) {
 	for _, dated := range []bool{true, false} {
 		s := &subscription{url: feedURL}
 		var reading *source.Reading
 		for newest := 30; newest <= 300; newest += 30 {
 			reading = s.mustUpdate(t, posts(newest, max(1, newest-39), dated))
 		}
-		same(t, outline(&reading.Channel.Node), outline(&channelOf(t, posts(300, 101, dated)).Node))
-		same(t, reading.StandIns["https://a.test/300"].HTML != nil, true)
-		departed, known := reading.StandIns["https://a.test/101"]
-		same(t, known && departed.HTML == nil, true)
-
-		same(t, len(s.mustUpdate(t, rss("")).Channel.Children), 200)
-		same(t, len(s.mustUpdate(t, posts(300, 1, dated)).Channel.Children), 300)
+		all := outline(&channelOf(t, posts(300, 1, dated)).Node)
+		same(t, outline(&reading.Channel.Node), all)
+		for i, node := range reading.Channel.Children {
+			standIn, known := reading.StandIns[node.URL]
+			same(t, []bool{known, standIn.HTML == nil, reading.Item(node).Departed}, []bool{true, i >= 40, i >= 40})
+		}
+		same(t, outline(&s.mustUpdate(t, rss("")).Channel.Node), all)
+		reading = s.mustUpdate(t, posts(300, 1, dated))
+		same(t, outline(&reading.Channel.Node), all)
+		same(t, reading.Item(reading.Channel.Children[299]).Departed, false)
 	}
 }
 
-func TestAPostThatMovesIsNotListedTwice(t *testing.T) {
+// offers is a feed of posts that are each written "guid link title", with "-" for a part left out, and then perhaps a day.
+func offers(all string) string {
+	var items strings.Builder
+	for post := range strings.SplitSeq(all, ", ") {
+		items.WriteString("<item>")
+		for i, part := range strings.Fields(post) {
+			if part != "-" {
+				fmt.Fprintf(&items, []string{"<guid>%s</guid>", "<link>/%s</link>", "<title>%s</title>", "<pubDate>%s Jan 2024</pubDate>"}[i], part)
+			}
+		}
+		items.WriteString("</item>")
+	}
+	return rss(items.String())
+}
+
+func TestWhichPostIsWhich(t *testing.T) {
+	for name, c := range map[string]struct{ before, after, want string }{
+		"one link":                   {"3 x C, 2 x B, 1 x A", "4 x D, 3 x C", "D C B A"},
+		"one link, one at a time":    {"1 x A", "2 x B", "B A"},
+		"one link and no guid":       {"- x C, - x B, - x A", "- x D, - x C", "D C B A"},
+		"one guid":                   {"g c C, g b B, g a A", "g d D, g c C", "D C B A"},
+		"one guid, one at a time":    {"g a A 1", "g b B 2", "B A"},
+		"one guid and no link":       {"g - B, g - A", "g - C, g - B", "C B A"},
+		"one title":                  {"2 b T, 1 a T", "3 c T, 2 b T", "T T T"},
+		"one title, one at a time":   {"1 a T 1", "2 b T 1", "T T"},
+		"one title and one link":     {"2 x T, 1 x T", "3 x T, 2 x T", "T T T"},
+		"a new guid":                 {"2 b B, 1 a A", "9 b B, 8 a A", "B A"},
+		"a new link":                 {"2 b B, 1 a A", "2 d B, 1 c A", "B A"},
+		"a new link and no guid":     {"- b B 2, - a A 1", "- d B 2, - c A 1", "B A"},
+		"a new title":                {"2 b B, 1 a A", "2 b D, 1 a C", "D C"},
+		"a new title and no guid":    {"- b B, - a A", "- b D, - a C", "D C"},
+		"a new title under one link": {"2 x B, 1 x A", "2 x D, 1 x A", "D A"},
+		"a new title and link":       {"1 a A 1", "1 b B 1", "B"},
+		"a new date":                 {"- a A 1", "- a A 2", "A"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := &subscription{url: feedURL}
+			s.mustUpdate(t, offers(c.before))
+			for range 2 {
+				var titles []string
+				for _, node := range s.mustUpdate(t, offers(c.after)).Channel.Children {
+					titles = append(titles, node.Title)
+				}
+				same(t, strings.Join(titles, " "), c.want)
+			}
+		})
+	}
+}
+
+func TestAPageThatACurrentPostSharesIsNotFrozen(t *testing.T) {
 	s := &subscription{url: feedURL}
-	s.mustUpdate(t, rss("<item><guid>1</guid><title>A</title><link>https://a.test/old</link></item>"))
-	reading := s.mustUpdate(t, rss("<item><guid>1</guid><title>A</title><link>https://a.test/new</link></item>"))
-	same(t, urlsOf(reading.Channel), []string{"https://a.test/new"})
+	s.mustUpdate(t, offers("1 x A"))
+	reading := s.mustUpdate(t, offers("2 x B"))
+	same(t, reading.Item(reading.Channel.Children[1]).Departed, false)
+}
+
+func firstItem(t *testing.T, text string) source.Item {
+	t.Helper()
+	reading := (&subscription{url: feedURL}).mustUpdate(t, text)
+	return reading.Item(reading.Channel.Children[0])
+}
+
+func TestWhatADatePromises(t *testing.T) {
+	lastmod := func(date string) string {
+		return "<urlset><url><loc>https://a.test/a</loc><lastmod>" + date + "</lastmod></url></urlset>"
+	}
+	for text, want := range map[string]string{
+		rss("<item><link>/a</link><pubDate>9 Jun 2026 12:00:05 GMT</pubDate></item>"):       "published 06-09 12:00:05",
+		atom(`<entry><link href="/a"/><published>2026-06-09T12:00:05Z</published></entry>`): "published 06-09 12:00:05",
+		atom(`<entry><link href="/a"/><updated>2026-06-09T12:00:05Z</updated></entry>`):     "06-09 12:00:05 to 06-09 12:00:06",
+		jsonFeed(`{"url": "/a", "date_modified": "2026-06-09T12:00+02:00"}`):                "06-09 10:00:00 to 06-09 10:01:00",
+		lastmod("2026-06-09"): "06-09 00:00:00 to 06-10 12:00:00",
+		lastmod("2026-06"):    "06-01 00:00:00 to 07-01 12:00:00",
+		`<CHANNEL><ITEM HREF="a" LASTMOD="2026-06-09"/></CHANNEL>`:       "06-09 00:00:00 to 06-10 00:00:00",
+		`<CHANNEL><ITEM HREF="a" LASTMOD="2026-06-09T12:00"/></CHANNEL>`: "06-09 12:00:00 to 06-09 12:01:00",
+	} {
+		const layout = "01-02 15:04:05"
+		item := firstItem(t, text)
+		got := item.Modified.Format(layout) + " to " + item.Settled.Format(layout)
+		if item.Modified.IsZero() {
+			got = "published " + item.Published.Format(layout)
+		}
+		same(t, got, want)
+	}
+}
+
+func TestACorrectionChangesTheDigest(t *testing.T) {
+	digest := func(day string) uint64 {
+		return firstItem(t, rss("<item><link>/a</link><description>"+strings.Repeat("We sail. ", 100)+day+"</description></item>")).Digest
+	}
+	same(t, []bool{digest("Saturday") == digest("Saturday"), digest("Saturday") == digest("Sunday")}, []bool{true, false})
+}
+
+func TestEnclosuresAreListedOnRequest(t *testing.T) {
+	s := &subscription{url: feedURL}
+	episode := rss(`<item><link>/1</link><enclosure url="/1.mp3"></item>`)
+	same(t, urlsOf(s.mustUpdate(t, episode).Channel), []string{"https://harbour.test/1"})
+	s.request.Enclosures = true
+	for departed, text := range []string{episode, rss("")} {
+		reading := s.mustUpdate(t, text)
+		sound := reading.Channel.Children[1]
+		same(t, []any{sound.URL, sound.Listed(), reading.Item(sound).Departed}, []any{"https://harbour.test/1.mp3", false, departed == 1})
+	}
 }
 
 func TestStandIns(t *testing.T) {
@@ -121,6 +227,6 @@ func TestAnIndexAsksForAllItsSitemapsAtOnce(t *testing.T) {
 }
 
 func TestANewerMemoryIsRefused(t *testing.T) {
-	_, err := (&subscription{url: feedURL, memory: []byte(`{"version": 2}`)}).update(rss(""))
+	_, err := (&subscription{url: feedURL, memory: []byte(`{"version": 3}`)}).update(rss(""))
 	same(t, errors.Is(err, snapshot.ErrNewer), true)
 }

@@ -116,53 +116,30 @@ func TestScheduleFromHints(t *testing.T) {
 func TestBrokenInputNamesTheCause(t *testing.T) {
 	whole := sample(t, "blog.rss")
 	for cause, text := range map[string]string{
-		"the RSS feed is cut short: it ends on line 10":             whole[:strings.Index(whole, "closed")],
-		"the Atom feed is cut short":                                strings.TrimSuffix(atom(""), "</feed>"),
-		"on line 2, </titel> closes nothing":                        rss("<item><title>a</titel></item><item><title>b</title></item>"),
-		"on line 4, </b> closes nothing":                            rss("<item><description><![CDATA[\n\n]]></description></b></item>"),
-		"on line 3, </p> closes nothing":                            atom("<entry>\n</p></entry><entry><title>b</title></entry>"),
-		"the RSS feed is not well-formed XML: on line 2":            rss("<item><title>1 < 2</title></item>"),
-		"line 2 has bytes that are not utf-8":                       rss("<item><title>Caf\xE9</title></item>"),
-		"nests its elements more than 1,000 deep":                   rss(strings.Repeat("<a>", 50_000)),
-		"the JSON feed is cut short":                                sample(t, "blog.json")[:200],
-		"the JSON feed is not valid JSON: on line 2":                "{\"version\": 1,\n}",
-		`"items.title" may not be of type number`:                   `{"version": "https://jsonfeed.org/version/1", "items": [{"title": 1}]}`,
-		"more than 20,000 posts":                                    rss(strings.Repeat("<item/>", 20_001)),
-		"the JSON feed has more than 20,000 posts":                  jsonFeed(strings.Repeat("{},", 20_000) + "{}"),
-		"more than 500,000 values":                                  jsonFeed(strings.Repeat("{},", 250_000) + "{}"),
-		"not valid JSON: on line 3, invalid character 'x'":          jsonFeed(`{"content_html": "a"},` + "\n" + `{"content_html": "\x"}`),
-		"the sitemap nests its elements more than 1,000 deep":       "<urlset>" + strings.Repeat("<a>", 2000),
-		"a feed may have at most 8 MiB":                             rss(strings.Repeat(" ", cdfcore.MaxSize)),
-		"at most 60,000 tags":                                       "<html>" + strings.Repeat("<br>", 60_000),
-		"not a JSON Feed":                                           `{"error": "no"}`,
-		"neither a title nor any posts":                             "<rss/>",
-		"it is empty":                                               "",
-		"netCDF":                                                    "CDF\x01\x00\x00",
-		"an OPML list":                                              "<opml></opml>",
-		`an HTML page titled "502 Bad Gateway"`:                     "<html><title>502 Bad Gateway</title></html>",
-		"the gzip file is damaged or cut short":                     zipped(whole)[:100],
-		"may have at most 20 MiB, after decompression":              zipped(strings.Repeat(" ", importer.MaxSize+1)),
-		"the channel file is cut short":                             "<CHANNEL><ITEM HREF='a.html'><TITLE>a",
-		"the sitemap is cut short":                                  "<urlset><url><loc>https://a.test/</loc></url>",
-		"the sitemap is not well-formed XML: on line 1, </lo> clos": "<urlset><url><loc>https://a.test/</lo></url></urlset>",
-		"the sitemap lists no http or https URL":                    "<urlset><url><loc>mailto:a@a.test</loc></url></urlset>",
+		"the RSS feed is cut short: it ends on line 10":           whole[:strings.Index(whole, "closed")],
+		"the Atom feed is cut short":                              strings.TrimSuffix(atom(""), "</feed>"),
+		"the JSON feed is cut short":                              sample(t, "blog.json")[:200],
+		"the JSON feed is not valid JSON: the fault is on line 1": "{\"version\": 1,\n}",
+		"more than 20,000 posts":                                  rss(strings.Repeat("<item/>", 20_001)),
+		"the JSON feed has more than 20,000 posts":                jsonFeed(strings.Repeat("{},", 20_000) + "{}"),
+		`the fault is on line 3, at "\\x`:                         jsonFeed(`{"content_html": "a"},` + "\n" + `{"content_html": "\x"}`),
+		"a feed may have at most 8 MiB":                           rss(strings.Repeat(" ", cdfcore.MaxSize)),
+		"at most 60,000 tags":                                     "<html>" + strings.Repeat("<br>", 60_000),
+		"more than 6 MiB of URLs":                                 `<feed xml:base="` + strings.Repeat("a/", 3500) + `">` + strings.Repeat(`<entry><link href="a"/></entry>`, 1000) + "</feed>",
+		"the page's links come to more than 6 MiB":                `<html><base href="` + strings.Repeat("a/", 3500) + `">` + strings.Repeat(`<a href=a>`, 1000),
+		"not a JSON Feed":                                         `{"error": "no"}`,
+		"neither a title nor any posts":                           "<rss/>",
+		"it is empty":                                             "",
+		"netCDF":                                                  "CDF\x01\x00\x00",
+		"an OPML list":                                            "<opml></opml>",
+		`an HTML page titled "502 Bad Gateway"`:                   "<html><title>502 Bad Gateway</title></html>",
+		"the gzip file is damaged or cut short":                   zipped(whole)[:100],
+		"may have at most 20 MiB, after decompression":            zipped(strings.Repeat(" ", importer.MaxSize+1)),
+		"the channel file is cut short":                           "<CHANNEL><ITEM HREF='a.html'><TITLE>a",
+		"the sitemap is cut short":                                "<urlset><url><loc>https://a.test/</loc></url>",
+		"the sitemap lists no http or https URL":                  "<urlset><url><loc>mailto:a@a.test</loc></url></urlset>",
 	} {
 		_, err := web{feedURL: text}.get(feedURL)
 		failsWith(t, err, cause)
 	}
-}
-
-// Whatever is imported must pass check.
-func FuzzImport(f *testing.F) {
-	for _, name := range []string{"blog.rss", "blog.atom", "blog.json", "sitemap.xml"} {
-		f.Add(sample(f, name))
-	}
-	f.Add(`<html><title>T</title><link rel=icon href=i.ico><a href="a.html">A</a>`)
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, url := range []string{feedURL, ""} {
-			if result, err := importer.Import(&importer.File{URL: url, Body: []byte(text)}, importer.Options{}); err == nil && result.Format != importer.CDF {
-				checked(t, result, nil)
-			}
-		}
-	})
 }

@@ -10,13 +10,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"regexp"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/importer/feed"
-	"github.com/channelbar/channelbar/cdfcore/importer/site"
+	"github.com/channelbar/channelbar/cdfcore/importer/sitemap"
 	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
@@ -27,6 +27,8 @@ const MaxSize = 20 << 20
 
 // ErrTooLarge is returned past MaxSize.
 var ErrTooLarge = fmt.Errorf("%w: a feed or sitemap may have at most 20 MiB, after decompression", cdfcore.ErrTooLarge)
+
+var errBlankFeed = errors.New("the feed has neither a title nor any posts")
 
 // File is the bytes to import. Its URL and ContentType may be empty.
 type File = source.File
@@ -70,6 +72,11 @@ type Result struct {
 
 	document *cdfcore.Document
 	feed     *feed.Feed
+	// entries are a sitemap's, and digests those of a folder's pages.
+	entries []sitemap.Entry
+	digests string
+	// announcedAs is the address by which a page named the channel or feed.
+	announcedAs string
 }
 
 // Text is the channel as a CDF in UTF-8. A channel file is returned as its author wrote it, unless
@@ -78,7 +85,7 @@ func (r *Result) Text() ([]byte, error) {
 	if doc := r.document; doc != nil && cmp.Or(doc.Encoding.DeclaredAs, "utf-8") == "utf-8" {
 		return []byte(doc.Text), nil
 	}
-	text := cdfcore.Write(r.Channel)
+	text := append(cdfcore.Write(r.Channel), r.digests...)
 	if len(text) > cdfcore.MaxSize {
 		return nil, fmt.Errorf("%w: as a CDF it would have %.1f MiB, and the limit is %d MiB; import one part of it at a time",
 			cdfcore.ErrTooLarge, float64(len(text))/(1<<20), cdfcore.MaxSize>>20)
@@ -93,21 +100,6 @@ func Import(file *File, options Options) (*Result, error) {
 		return options.readPage(page)
 	}
 	return result, err
-}
-
-// ImportFolder makes a channel of the HTML pages in a folder. The name is its title if the home
-// page has none, and publishedAt, which may be empty, is where the folder will be on the web.
-func ImportFolder(folder fs.FS, name, publishedAt string) (*Result, error) {
-	address, err := parseAddress(publishedAt)
-	if err != nil {
-		return nil, err
-	}
-	channel, notes, err := site.Folder(folder, address)
-	if err != nil {
-		return nil, err
-	}
-	channel.Title = cmp.Or(channel.Title, name)
-	return &Result{Channel: channel, Format: Folder, URL: address.String(), Notes: notes}, nil
 }
 
 func parseAddress(raw string) (weburl.URL, error) {
@@ -128,6 +120,8 @@ type input struct {
 	format Format
 	// text takes the place of body when there is a format.
 	text string
+	// notes say where bytes did not fit the encoding.
+	notes []string
 }
 
 func (o Options) open(file *File) (*input, error) {
@@ -144,16 +138,30 @@ func (o Options) open(file *File) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	skip := 0
-	if in.format, skip = recognize(head); in.format == "" {
+	if in.format = recognize(head); in.format == "" {
 		return in, nil
 	}
-	text, err := xmlread.Decode(body, o.decoding(in))
+	if in.format != Sitemap && len(body) > cdfcore.MaxSize && !o.LargeFeeds {
+		return nil, fmt.Errorf("%w: a feed may have at most %d MiB here", cdfcore.ErrTooLarge, cdfcore.MaxSize>>20)
+	}
+	text, encoding, err := cdfcore.Decode(body, o.decoding(in))
 	if err != nil {
 		return nil, err
 	}
-	in.text, in.body = text[skip:], nil
+	if len(encoding.Undecodable) > 0 {
+		in.notes = []string{undecodableNote(text, encoding)}
+	}
+	in.text, in.body = text, nil
 	return in, nil
+}
+
+func undecodableNote(text string, encoding cdfcore.Encoding) string {
+	places := encoding.Undecodable
+	note := fmt.Sprintf("On line %d, bytes that are not %s were read as U+FFFD.", xmlread.Line(text[:places[0]]), encoding.Name)
+	if len(places) > 1 {
+		note += " There are more such bytes: the file may not be in the encoding that it declares."
+	}
+	return note
 }
 
 func (o Options) decoding(in *input) cdfcore.Options {
@@ -174,7 +182,7 @@ func unpack(body []byte) ([]byte, error) {
 			body = unpacked.Bytes()
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the gzip file is damaged or cut short: %w", err)
+			return nil, errors.New("the gzip file is damaged or cut short")
 		}
 	}
 	if len(body) > MaxSize {
@@ -183,26 +191,30 @@ func unpack(body []byte) ([]byte, error) {
 	return body, nil
 }
 
+var startsFile = regexp.MustCompile(`(?i)<(?:html|body|title|channel)\b`)
+
 var roots = map[string]Format{"rss": RSS, "rdf": RSS, "feed": Atom, "urlset": Sitemap, "sitemapindex": Sitemap}
 
-// recognize tells a feed or sitemap by its first bytes, and says how many of them come before it.
-func recognize(head string) (format Format, skip int) {
+// recognize tells a feed or sitemap by its first bytes.
+func recognize(head string) Format {
 	trimmed := strings.TrimSpace(head)
 	firstLine, _, _ := strings.Cut(strings.ReplaceAll(trimmed, "\r", "\n"), "\n")
 	switch {
 	case strings.HasPrefix(trimmed, "{") && !strings.HasPrefix(trimmed, `{\rtf`):
-		return JSONFeed, 0
+		return JSONFeed
 	case weburl.IsWeb(firstLine) && !strings.Contains(firstLine, "<"):
-		return Sitemap, 0
+		return Sitemap
 	}
 	if format := roots[xmlread.Root(head)]; format != "" {
-		return format, 0
+		return format
 	}
 	// A server's warnings often come out ahead of a feed that is otherwise whole.
-	if skip := strings.Index(head, "<?xml "); skip > 0 && !strings.Contains(strings.ToLower(head[:skip]), "<html") {
-		return roots[xmlread.Root(head[skip:])], skip
+	for _, start := range []string{"<?xml ", "<rss version=", "<feed xmlns="} {
+		if skip := strings.Index(head, start); skip > 0 && !startsFile.MatchString(head[:skip]) {
+			return roots[xmlread.Root(head[skip:])]
+		}
 	}
-	return "", 0
+	return ""
 }
 
 // readFile imports anything but a page, for which its error is a *pageError.
@@ -237,16 +249,14 @@ func (o Options) readFile(file *File) (*Result, error) {
 }
 
 func (o Options) readFeed(in *input, read func(string, weburl.URL) (*feed.Feed, error)) (*Result, error) {
-	if len(in.text) > cdfcore.MaxSize && !o.LargeFeeds {
-		return nil, fmt.Errorf("%w: a feed may have at most %d MiB here", cdfcore.ErrTooLarge, cdfcore.MaxSize>>20)
-	}
 	source, err := read(in.text, in.address)
 	if err != nil {
 		return nil, err
 	}
 	if source.Title == "" && len(source.Posts) == 0 {
-		return nil, errors.New("the feed has neither a title nor any posts")
+		return nil, errBlankFeed
 	}
+	source.Notes = append(in.notes, source.Notes...)
 	source.Title = cmp.Or(source.Title, in.address.Host(), source.Site, "Untitled feed")
 	return &Result{Channel: source.Channel(), Format: in.format, URL: in.address.String(), Notes: source.Notes, feed: source}, nil
 }

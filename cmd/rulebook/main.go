@@ -45,6 +45,8 @@ var functions = map[string]any{
 	"example": lint.ShowExample,
 	"anchor":  strings.NewReplacer(" ", "-", ",", "").Replace,
 	"lower":   strings.ToLower,
+	// The build puts the site's header in this comment's place. Written in the template, it would be dropped.
+	"header": func() htmltemplate.HTML { return "<!-- header.html -->" },
 	"withCode": func(text string) htmltemplate.HTML {
 		return htmltemplate.HTML(codeSpan.ReplaceAllString(html.EscapeString(text), "<code>$1</code>"))
 	},

@@ -53,11 +53,15 @@ type Request struct {
 	Cookies bool
 	// Enclosures lists the files that a feed's posts enclose, as hidden items.
 	Enclosures bool
+	// Include and Exclude are the globs that widen and narrow a site.
+	Include, Exclude []string
+	// MaxURLs, unless zero, is the most that the crawl will store, and so the most that is worth listing.
+	MaxURLs int
 }
 
 // Accept is the Accept header for a channel, feed or sitemap, of which a server may also have an HTML form.
 const Accept = "application/x-cdf, application/atom+xml, application/rss+xml, application/feed+json, " +
-	"application/xml;q=0.9, text/xml;q=0.9, text/html;q=0.8, */*;q=0.7"
+	"text/html;q=0.9, application/xml;q=0.8, text/xml;q=0.8, */*;q=0.7"
 
 // Accept is the Accept header for the subscribed address. The files that a reader fetches take the constant.
 func (r Request) Accept() string {
@@ -73,12 +77,17 @@ type Site struct {
 	Folder string
 	// Chosen says that the subscriber asked for a site. Otherwise the crawl stops at its default number of pages.
 	Chosen bool
-	// Listed are the pages that the site's sitemaps name on its host, in their order. The crawl applies
-	// its scope to them, and passes over the rest in silence.
+	// Listed are the pages that the site's sitemaps name in scope, in their order.
 	Listed []Listed
 	// Contents makes the channel that is stored, of the pages that the crawl found in scope. Its result
 	// depends only on the set of pages, not on their order.
 	Contents func(pages iter.Seq[Page]) *cdfcore.Channel
+}
+
+// Feed is one that a page announces.
+type Feed struct {
+	URL   string `json:"url"`
+	Title string `json:"title,omitempty"`
 }
 
 // Listed is a page in a sitemap. Its dates are as in Item.

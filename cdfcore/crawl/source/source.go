@@ -30,6 +30,10 @@ type Origin interface {
 	Previous() *cdfcore.Channel
 	// Memory is the Reading.Memory of the last successful update.
 	Memory() []byte
+	// Request is what the subscriber asked for.
+	Request() Request
+	// Sitemaps are those that the robots.txt of a URL's site names. Its only error is ErrPending.
+	Sitemaps(url string) ([]string, error)
 	// Now is when this update began.
 	Now() time.Time
 }
@@ -48,6 +52,8 @@ type Reading struct {
 	Channel *cdfcore.Channel
 	// As is what a page's address was taken for. It is empty for a channel file or a sitemap.
 	As Meaning
+	// Feeds are all that the page announces, the likeliest to hold its posts first.
+	Feeds []Feed
 	// Site is set when As is AsSite. Channel then has only the cover page and its logos.
 	Site *Site
 	// Items hold what the source says of nodes beyond the model. Read them through Item.

@@ -2,100 +2,141 @@ package feed
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/internal/core/plain"
 )
 
-// JSON Feed is read with encoding/json. gofeed refuses the numeric ids that the format allows.
+// gofeed refuses a whole JSON Feed for one value of an unexpected type, such as the numeric ids that the format allows.
 type jsonFeed struct {
-	Version     string `json:"version"`
-	Title       string `json:"title"`
-	Description string `json:"description"`
-	HomePage    string `json:"home_page_url"`
-	Self        string `json:"feed_url"`
-	Icon        string `json:"icon"`
-	Favicon     string `json:"favicon"`
-	Expired     bool   `json:"expired"`
-	Items       []*struct {
-		ID          json.RawMessage `json:"id"`
-		URL         string          `json:"url"`
-		ExternalURL string          `json:"external_url"`
-		Title       string          `json:"title"`
-		Summary     string          `json:"summary"`
-		HTML        string          `json:"content_html"`
-		Text        string          `json:"content_text"`
-		Published   string          `json:"date_published"`
-		Modified    string          `json:"date_modified"`
-		Attachments []struct {
-			URL string `json:"url"`
-		} `json:"attachments"`
-	} `json:"items"`
+	Version     scalar         `json:"version"`
+	Title       scalar         `json:"title"`
+	Description scalar         `json:"description"`
+	HomePage    scalar         `json:"home_page_url"`
+	Self        scalar         `json:"feed_url"`
+	Icon        scalar         `json:"icon"`
+	Favicon     scalar         `json:"favicon"`
+	Expired     scalar         `json:"expired"`
+	Items       list[jsonItem] `json:"items"`
+}
+
+type jsonItem struct {
+	ID          scalar               `json:"id"`
+	URL         scalar               `json:"url"`
+	ExternalURL scalar               `json:"external_url"`
+	Title       scalar               `json:"title"`
+	Summary     scalar               `json:"summary"`
+	HTML        scalar               `json:"content_html"`
+	Text        scalar               `json:"content_text"`
+	Published   scalar               `json:"date_published"`
+	Modified    scalar               `json:"date_modified"`
+	Attachments list[jsonAttachment] `json:"attachments"`
+}
+
+type jsonAttachment struct {
+	URL scalar `json:"url"`
+}
+
+func (jsonItem) most() int       { return MaxPosts + 1 }
+func (jsonAttachment) most() int { return 8 }
+
+// scalar is a string, or a number or truth value as written. Anything else is empty.
+type scalar string
+
+func (s *scalar) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	if kind := in.PeekKind(); kind == '{' || kind == '[' || kind == 'n' {
+		return in.SkipValue()
+	}
+	token, err := in.ReadToken()
+	if err == nil {
+		*s = scalar(token.String())
+	}
+	return err
+}
+
+// list holds the first objects of an array, and passes over all else.
+type list[T interface{ most() int }] struct {
+	given   bool
+	objects []*T
+}
+
+func (l *list[T]) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	if l.given = in.PeekKind() == '['; !l.given {
+		return in.SkipValue()
+	}
+	_, err := in.ReadToken()
+	for err == nil && in.PeekKind() != ']' {
+		if in.PeekKind() != '{' || len(l.objects) == (*new(T)).most() {
+			err = in.SkipValue()
+			continue
+		}
+		l.objects = append(l.objects, new(T))
+		err = json.UnmarshalDecode(in, l.objects[len(l.objects)-1])
+	}
+	if err == nil {
+		_, err = in.ReadToken()
+	}
+	return err
 }
 
 // ReadJSON reads JSON Feed 1 or 1.1, found at address.
 func ReadJSON(text string, address weburl.URL) (*Feed, error) {
-	ready, err := prepareJSON(text)
-	if err != nil {
-		return nil, fmt.Errorf("the JSON feed %w", err)
-	}
-	text = ready.text
 	var source jsonFeed
-	err = json.Unmarshal([]byte(text), &source)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + strings.Count(text[:syntax.Offset], "\n")
-		if strings.Contains(err.Error(), "unexpected end") {
-			return nil, fmt.Errorf("the JSON feed is cut short: it ends on line %d, before its closing brackets", line)
+	in := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if err := json.UnmarshalDecode(in, &source); errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, fmt.Errorf("the JSON feed is cut short: it ends on line %d, before its closing brackets", xmlread.Line(text))
+	} else if err != nil {
+		offset := in.InputOffset()
+		if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			offset = fault.ByteOffset
 		}
-		return nil, fmt.Errorf("the JSON feed is not valid JSON: on line %d, %w", line, err)
+		return nil, fmt.Errorf("the JSON feed is not valid JSON: the fault is on line %d, at %.20q", xmlread.Line(text[:offset]), text[offset:min(len(text), int(offset)+80)])
 	}
-	if !strings.Contains(source.Version, "jsonfeed.org") {
-		return nil, errors.New(`this is JSON but not a JSON Feed: it has no "version" that names jsonfeed.org`)
+	if !strings.Contains(string(source.Version), "jsonfeed.org") && (source.Title == "" || !source.Items.given) {
+		return nil, errors.New(`this is JSON but not a JSON Feed: it has neither a "version" that names jsonfeed.org, nor a "title" and "items"`)
 	}
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("the JSON feed cannot be read: on line %d, %q may not be of type %s",
-			1+strings.Count(text[:mismatch.Offset], "\n"), mismatch.Field, mismatch.Value)
-	}
-	if len(source.Items) > MaxPosts {
-		return nil, fmt.Errorf("the JSON feed %w", errTooManyPosts)
-	}
-	base := ownAddress(address, source.Self, source.HomePage)
-	feed := &Feed{
-		Title:    plain.Line(source.Title, maxTitle),
-		Abstract: plain.Line(source.Description, plain.AbstractLength),
-		Site:     resolve(base, source.HomePage),
+	b := &builder{hints: hints{expired: source.Expired == "true"}}
+	base := b.ownAddress(address, string(source.Self), string(source.HomePage))
+	b.feed = Feed{
+		Title:    plain.Line(string(source.Title), maxTitle),
+		Abstract: plain.Line(string(source.Description), plain.AbstractLength),
+		Site:     b.resolve(base, string(source.HomePage)),
 		Self:     base.String(),
-		Icon:     resolve(base, source.Favicon),
-		Logo:     resolve(base, source.Icon),
+		Icon:     b.resolve(base, string(source.Favicon)),
+		Logo:     b.resolve(base, string(source.Icon)),
 	}
-	feed.follow(hints{expired: source.Expired})
-	for _, item := range source.Items {
-		if item == nil {
-			continue
+	for _, item := range source.Items.objects {
+		if err := b.add(item.post(b, base), string(item.Modified), string(item.Published)); err != nil {
+			return nil, fmt.Errorf("the JSON feed %w", err)
 		}
-		item.HTML, _ = ready.aside(item.HTML)
-		item.Text, _ = ready.aside(item.Text)
-		post := Post{
-			URL:      resolve(base, item.URL, item.ExternalURL),
-			Title:    plain.Line(item.Title, maxTitle),
-			Abstract: plain.Line(item.Summary, plain.AbstractLength),
-			Date:     date(item.Modified, item.Published),
-			HTML:     item.HTML,
-		}
-		if post.HTML == "" {
-			post.HTML = paragraphs(cmp.Or(item.Text, item.Summary))
-		}
-		if json.Unmarshal(item.ID, &post.ID) != nil {
-			post.ID = string(item.ID)
-		}
-		for _, attachment := range item.Attachments {
-			post.Attachments = append(post.Attachments, resolve(base, attachment.URL))
-		}
-		feed.add(post)
 	}
-	return feed, nil
+	return b.finish(), nil
+}
+
+func (item *jsonItem) post(b *builder, base weburl.URL) Post {
+	post := Post{
+		ID:       string(item.ID),
+		URL:      b.resolve(base, string(item.URL), string(item.ExternalURL)),
+		Title:    plain.Line(string(item.Title), maxTitle),
+		Abstract: plain.Line(string(item.Summary), plain.AbstractLength),
+		HTML:     string(item.HTML),
+	}
+	if post.URL == "" && weburl.IsWeb(post.ID) {
+		post.URL = b.resolve(base, post.ID)
+	}
+	if post.HTML == "" {
+		post.HTML = paragraphs(string(cmp.Or(item.Text, item.Summary)))
+	}
+	for _, attachment := range item.Attachments.objects {
+		post.Attachments = append(post.Attachments, b.resolve(base, string(attachment.URL)))
+	}
+	return post
 }

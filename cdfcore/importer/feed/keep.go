@@ -1,72 +1,122 @@
 package feed
 
 import (
-	"html"
+	"fmt"
 	"slices"
-	"strings"
-	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/crawl/source"
+	"github.com/channelbar/channelbar/internal/core/words"
 )
 
-// Kept is how many posts, the newest, stay in a channel after they have left its feed.
-const Kept = 200
+// maxKeptBytes bounds the titles, abstracts and URLs of a channel that has outgrown its feed.
+const maxKeptBytes = 6 << 20
 
-// Keep appends those of the earlier posts that have left the feed but are still among the newest,
-// and returns the posts to pass to it next time.
+// Keep appends those of the earlier posts that have left the feed, and returns the posts to pass to it next time.
+// Past MaxPosts, or 6 MiB of their text, those that left longest ago go, with a note.
 func (f *Feed) Keep(earlier []Post) []Post {
-	// A post that moved keeps its ID, and one that got a new ID keeps its URL.
-	ids, urls := make(map[string]bool, len(f.Posts)), make(map[string]bool, len(f.Posts))
-	newest := make([]Post, 0, len(f.Posts)+len(earlier))
+	departed := unmatched(earlier, f.Posts)
+	size := 0
 	for _, post := range f.Posts {
-		ids[post.ID], urls[post.URL] = post.ID != "", true
-		newest = append(newest, post)
+		size += post.size()
 	}
-	departed := func(post Post) bool { return !ids[post.ID] && !urls[post.URL] }
-	for _, post := range earlier {
-		if departed(post) {
-			newest = append(newest, post)
+	for i, post := range departed {
+		if size += post.size(); size > maxKeptBytes || len(f.Posts) == MaxPosts {
+			f.Notes = append(f.Notes, fmt.Sprintf("The channel is full, so it no longer lists the %s that left the feed first.", words.Count(len(departed)-i, "post")))
+			break
 		}
+		f.Posts = append(f.Posts, post)
 	}
-	// Without dates, the order in which posts appeared has to do.
-	if !slices.ContainsFunc(newest, func(post Post) bool { return post.Date.IsZero() }) {
-		slices.SortStableFunc(newest, func(a, b Post) int { return b.Date.Compare(a.Date) })
-	}
-	newest = newest[:min(len(newest), Kept)]
-	for _, post := range newest {
-		if departed(post) {
-			f.Posts = append(f.Posts, post)
-		}
-	}
-	return newest
+	return slices.Clone(f.Posts)
 }
 
-// StandIn is a page made of what the feed carries of a post, for when the post's own cannot be had.
-// The post's HTML is kept as it is: like any stored page, this one is served where nothing can run.
-func (f *Feed) StandIn(post Post) []byte {
-	var page strings.Builder
-	page.Grow(len(post.HTML) + 1024)
-	write := func(parts ...string) {
-		for _, part := range parts {
-			page.WriteString(part)
+func (p Post) size() int {
+	size := len(p.ID) + len(p.URL) + len(p.Title) + len(p.Abstract)
+	for _, url := range p.Attachments {
+		size += len(url)
+	}
+	return size
+}
+
+// likeness is one way to tell that a post is an earlier one. Any of a post's identifier, link and title
+// may change, or be shared with other posts, so the ways are tried from the surest down.
+type likeness struct {
+	// key is what the two must share. It does not apply to a post whose first part is empty.
+	key func(p *Post) []string
+	// shared lets several posts have the key. Otherwise it counts only if one has it on each side.
+	shared bool
+	// unless, if set, tells two posts apart all the same.
+	unless func(a, b *Post) bool
+}
+
+var likenesses = []likeness{
+	{shared: true, key: func(p *Post) []string { return []string{p.URL, p.ID, p.Title, p.Date.String()} }},
+	{shared: true, key: func(p *Post) []string { return []string{p.URL, p.ID, p.Title, p.Abstract} }},
+	{key: func(p *Post) []string { return []string{p.ID, p.URL} }},
+	{key: func(p *Post) []string { return []string{p.ID, p.Title} }},
+	{
+		key:    func(p *Post) []string { return []string{p.URL, p.Title} },
+		unless: func(a, b *Post) bool { return namedApart(a, b) && datedApart(a, b) && a.Abstract != b.Abstract },
+	},
+	{key: func(p *Post) []string { return []string{p.ID} }, unless: datedApart},
+	{
+		key:    func(p *Post) []string { return []string{p.URL} },
+		unless: func(a, b *Post) bool { return namedApart(a, b) || datedApart(a, b) },
+	},
+	{
+		key: func(p *Post) []string { return []string{p.Title} },
+		unless: func(a, b *Post) bool {
+			// A post without a page is named by its text, so a correction moves it.
+			sameText := a.Abstract == b.Abstract || a.Pageless && b.Pageless && !a.Published.IsZero()
+			return namedApart(a, b) || datedApart(a, b) || !sameText
+		},
+	},
+}
+
+// namedApart leaves out an identifier that only repeats the link.
+func namedApart(a, b *Post) bool {
+	return a.ID != b.ID && a.ID != "" && b.ID != "" && (a.ID != a.URL || b.ID != b.URL)
+}
+
+func datedApart(a, b *Post) bool {
+	return !a.Published.IsZero() && !b.Published.IsZero() && !a.Published.Equal(b.Published)
+}
+
+// unmatched are the earlier posts that no current one is the same as.
+func unmatched(earlier, current []Post) (left []Post) {
+	matched, taken, toMatch := make([]bool, len(earlier)), make([]bool, len(current)), min(len(earlier), len(current))
+	for _, like := range likenesses {
+		if toMatch == 0 {
+			break
+		}
+		before, now := like.index(earlier), like.index(current)
+		for key, olds := range before {
+			news := now[key]
+			if !like.shared && (len(olds) != 1 || len(news) != 1 || like.unless != nil && like.unless(&earlier[olds[0]], &current[news[0]])) {
+				continue
+			}
+			olds = slices.DeleteFunc(olds, func(i int) bool { return matched[i] })
+			news = slices.DeleteFunc(news, func(i int) bool { return taken[i] })
+			for i := range min(len(olds), len(news)) {
+				matched[olds[i]], taken[news[i]] = true, true
+				toMatch--
+			}
 		}
 	}
-	title := html.EscapeString(post.Title)
-	write("<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n",
-		"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>", title, "</title>\n")
-	// Outside Atom's xml:base, relative links are written for the post's own page.
-	if post.Base != "" && post.Base != f.Self {
-		write("<base href=\"", html.EscapeString(post.Base), "\">\n")
-	}
-	write("<style>body{max-width:42em;margin:2em auto;padding:0 1em;font:1.1em/1.5 Georgia,serif}",
-		"img,video{max-width:100%;height:auto}pre{overflow:auto}</style>\n</head>\n<body>\n<header>\n<h1>", title, "</h1>\n<p><small>")
-	if !post.Date.IsZero() {
-		write(post.Date.Format(time.DateOnly), ". ")
-	}
-	write("This is the post as its feed carried it.</small></p>\n</header>\n<article>\n", post.HTML, "\n</article>\n")
-	for _, attachment := range post.Attachments {
-		if attachment != "" {
-			write("<p><a href=\"", html.EscapeString(attachment), "\">", html.EscapeString(attachment), "</a></p>\n")
+	for i, post := range earlier {
+		if !matched[i] {
+			left = append(left, post)
 		}
 	}
-	write("</body>\n</html>\n")
-	return []byte(page.String())
+	return left
+}
+
+func (l likeness) index(posts []Post) map[uint64][]int {
+	index := make(map[uint64][]int, len(posts))
+	for i := range posts {
+		if parts := l.key(&posts[i]); parts[0] != "" {
+			key := source.Digest(parts...)
+			index[key] = append(index[key], i)
+		}
+	}
+	return index
 }

@@ -57,33 +57,47 @@ func (p place) href(target weburl.URL) string {
 	return strings.TrimPrefix(href, strings.TrimSuffix(nowhere, "/"))
 }
 
-// Page makes the page a channel's cover, and an item of each page on the same host that it links
-// to or frames. Without an address, relative links stay relative.
-func Page(page *goquery.Document, address weburl.URL) *cdfcore.Channel {
+// maxURLBytes bounds a page's links once they are whole: a long base is repeated in each.
+const maxURLBytes = 6 << 20
+
+// Cover is a channel that has only the page, with its title, abstract and logos.
+// It may remove what is not the article from the page.
+func Cover(page *goquery.Document, address weburl.URL) *cdfcore.Channel {
 	here := placeOf(address)
-	base := discover.Base(page, here.URL)
 	channel := &cdfcore.Channel{Node: cdfcore.Node{
 		Kind:     cdfcore.KindChannel,
 		URL:      address.String(),
 		Title:    cmp.Or(summary.Title(page), address.Host(), "Untitled page"),
-		Logos:    logos(page, base, here),
+		Logos:    logos(page, discover.Base(page, here.URL), here),
 		Schedule: pace.Every(schedule.Day),
-		Children: linkedPages(page, base, here),
 	}}
-	// The links of a frameset are in its frames.
-	if page.Find("frameset").Length() > 0 {
-		channel.Level = 1
-	}
 	channel.Abstract = summary.Summary(page)
 	return channel
 }
 
-func linkedPages(page *goquery.Document, base weburl.URL, here place) []*cdfcore.Node {
-	var items []*cdfcore.Node
+// Page makes the page a channel's cover, and an item of each page on the same host that it links
+// to or frames. Without an address, relative links stay relative. It is not whole if the links pass 6 MiB.
+func Page(page *goquery.Document, address weburl.URL) (channel *cdfcore.Channel, whole bool) {
+	here := placeOf(address)
+	items, whole := linkedPages(page, discover.Base(page, here.URL), here)
+	channel = Cover(page, address)
+	channel.Children = items
+	// The links of a frameset are in its frames.
+	if page.Find("frameset").Length() > 0 {
+		channel.Level = 1
+	}
+	return channel, whole
+}
+
+func linkedPages(page *goquery.Document, base weburl.URL, here place) (items []*cdfcore.Node, whole bool) {
+	urlBytes := 0
 	byURL := map[weburl.URL]*cdfcore.Node{here.WithoutFragment(): {}}
 	sameSite := siteOf(page, base, here)
 	for _, link := range page.Find("a[href], area[href], frame[src]").EachIter() {
 		target, err := base.Resolve(link.AttrOr("href", link.AttrOr("src", "")))
+		if urlBytes += len(target.String()); urlBytes > maxURLBytes {
+			return items, false
+		}
 		if target = target.WithoutFragment(); err != nil || !target.IsWeb() || !sameSite(target) || hasRel(link, "nofollow") {
 			continue
 		}
@@ -105,7 +119,7 @@ func linkedPages(page *goquery.Document, base weburl.URL, here place) []*cdfcore
 			item.Title = cmp.Or(fold.Title(path.Base(target.Path())), target.Host())
 		}
 	}
-	return items
+	return items, true
 }
 
 // siteOf tells the page's own site. A saved page has no address, but may say where it came from.

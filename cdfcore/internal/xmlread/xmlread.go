@@ -1,4 +1,4 @@
-// Package xmlread prepares the XML of feeds, sitemaps and OPML lists for encoding/xml, and words its errors.
+// Package xmlread reads the XML of feeds, sitemaps and OPML lists, faults and all.
 package xmlread
 
 import (
@@ -10,12 +10,6 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 )
-
-// MaxDepth bounds the parsers' stacks. gofeed recurses, within what WebAssembly gives it.
-const MaxDepth = 1000
-
-// ErrTooDeep is for a file past MaxDepth, and can follow "the feed" or "the sitemap".
-var ErrTooDeep = errors.New("nests its elements more than 1,000 deep")
 
 // Decode is cdfcore.Decode for a format that has no diagnostics: bytes that do not fit are an error.
 func Decode(data []byte, options cdfcore.Options) (string, error) {
@@ -38,21 +32,17 @@ func Tidy(text string) string {
 			}
 		}
 	}
-	for i := range len(text) {
-		if isControl(rune(text[i])) {
-			return strings.Map(dropControl, text)
-		}
-	}
-	return text
+	return Legal(text)
 }
 
-func isControl(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }
-
-func dropControl(r rune) rune {
-	if isControl(r) {
-		return -1
-	}
-	return r
+// Legal drops the characters that XML does not allow.
+func Legal(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // NewDecoder reads text as leniently as feed readers do: HTML entities, a bare "&", unquoted
@@ -64,19 +54,14 @@ func NewDecoder(text string) *xml.Decoder {
 	return decoder
 }
 
-// Root is the name of the first element in lower case, without its prefix, or "" if the text does not start like XML.
+// Root is the name of the first element in lower case, without its prefix, or "" if there is none near the start.
 func Root(text string) string {
-	// No prolog is longer, and the rest need not be tidied.
-	decoder := NewDecoder(text[:min(len(text), 16<<10)])
-	for {
-		token, err := decoder.RawToken()
-		if err != nil {
-			return ""
-		}
-		if start, ok := token.(xml.StartElement); ok {
-			return strings.ToLower(start.Name.Local)
+	for scanner := (Scanner{Rest: text[:min(len(text), 16<<10)]}); scanner.Rest != ""; {
+		if token := scanner.Next(); token.Kind == Start {
+			return token.Local()
 		}
 	}
+	return ""
 }
 
 // Unmarshal reads the root element into v.

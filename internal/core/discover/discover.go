@@ -10,6 +10,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/plain"
 )
 
 // Kind is what a candidate is expected to be.
@@ -31,9 +32,15 @@ type Candidate struct {
 	URL   weburl.URL
 	Kind  Kind
 	Title string
+	// Elsewhere marks a mere link to a channel on another host.
+	Elsewhere bool
 }
 
+// maxOfAKind bounds the candidates of one rank.
+const maxOfAKind = 20
+
 var (
+	ofComments = regexp.MustCompile(`(?i)\b(?:comments?|[ck]omm?entai?r(?:e|es|ios?|er)?|commenti)\b`)
 	wrapperTag = regexp.MustCompile(`</?(?:span|center|blockquote|div)(?: [^<>]*)?>`)
 	addChannel = regexp.MustCompile(`(?i)\baddChannel\s*\(\s*["']([^"']+)["']`)
 )
@@ -49,15 +56,15 @@ func Base(page *goquery.Document, url weburl.URL) weburl.URL {
 }
 
 // Candidates lists what the page at url offers, best first. A site's own channel comes before its
-// feed, and both come before a link to a channel on another host, which is likely somebody else's.
+// feeds, of which those of comments are last, and all come before a link to a channel on another host, which is likely somebody else's.
 func Candidates(page *goquery.Document, url weburl.URL) []Candidate {
 	base := Base(page, url)
-	var found, elsewhere []Candidate
+	var found, comments, elsewhere []Candidate
 	seen := map[weburl.URL]bool{url.WithoutFragment(): true}
 	add := func(list *[]Candidate, target weburl.URL, kind Kind, title string) {
-		if target = target.WithoutFragment(); target.IsWeb() && !seen[target] {
+		if target = target.WithoutFragment(); target.IsWeb() && !seen[target] && len(*list) < maxOfAKind {
 			seen[target] = true
-			*list = append(*list, Candidate{URL: target, Kind: kind, Title: strings.Join(strings.Fields(title), " ")})
+			*list = append(*list, Candidate{URL: target, Kind: kind, Title: plain.Line(title, plain.TitleLength), Elsewhere: list == &elsewhere})
 		}
 	}
 	// A reference that does not parse gives the zero URL, which add leaves out.
@@ -90,11 +97,16 @@ func Candidates(page *goquery.Document, url weburl.URL) []Candidate {
 		}
 	}
 	for _, link := range page.Find("link[href]").EachIter() {
-		if namesFeed(link) {
-			add(&found, resolve(link, "href"), Feed, link.AttrOr("title", ""))
+		if !namesFeed(link) {
+			continue
+		}
+		if target, title := resolve(link, "href"), link.AttrOr("title", ""); ofComments.MatchString(title + " " + target.RequestURI()) {
+			add(&comments, target, Feed, title)
+		} else {
+			add(&found, target, Feed, title)
 		}
 	}
-	return append(found, elsewhere...)
+	return slices.Concat(found, comments, elsewhere)
 }
 
 // scriptedChannels finds window.external.AddChannel("..."), which the period's buttons called.

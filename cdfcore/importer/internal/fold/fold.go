@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"net/url"
 	"path"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,6 +20,9 @@ const maxDepth = 8
 // Tree is a folder, with the pages and folders in it in the order in which they were first met.
 // The zero Tree is an empty root.
 type Tree struct {
+	// FlatDates, on the root, makes no folders of the year, month and day in a path.
+	FlatDates bool
+
 	name     string
 	page     *cdfcore.Node
 	children []*Tree
@@ -29,19 +33,12 @@ type Tree struct {
 // "docs/index.html" becomes the cover of the subchannel that holds the rest of "docs/".
 // A page without a title is named after its path.
 func (t *Tree) Add(location string, page *cdfcore.Node) {
-	location, query, hasQuery := strings.Cut(location, "?")
-	if folder, file := path.Split(location); IsIndex(file) {
-		location = folder
-	}
-	location = strings.Trim(location, "/")
-	if hasQuery {
-		location += "?" + strings.ReplaceAll(query, "/", "%2F")
-	}
+	location = Place(location)
 	parent, place := t, t
 	for depth := 0; location != ""; depth++ {
 		name := location
 		if location = ""; depth < maxDepth {
-			name, location, _ = strings.Cut(name, "/")
+			name, location = t.firstStep(name)
 		}
 		if name != "" {
 			parent, place = place, place.child(name)
@@ -52,6 +49,40 @@ func (t *Tree) Add(location string, page *cdfcore.Node) {
 		parent.children = append(parent.children, place)
 	}
 	place.page = page
+}
+
+// Place is the same for all the ways of writing one page's path.
+func Place(location string) string {
+	location, query, hasQuery := strings.Cut(location, "?")
+	if folder, file := path.Split(location); IsIndex(file) {
+		location = folder
+	}
+	location = strings.Trim(location, "/")
+	if hasQuery {
+		location += "?" + strings.ReplaceAll(query, "/", "%2F")
+	}
+	return location
+}
+
+var dated = regexp.MustCompile(`^(?:19|20)\d\d/(?:[01]?\d/(?:[0-3]?\d/)?)?`)
+
+// DateIn is the year, month and day that a path goes through, as far as it does, or "".
+func DateIn(location string) string {
+	for found := true; found; _, location, found = strings.Cut(location, "/") {
+		if date := dated.FindString(location); date != "" {
+			return date
+		}
+	}
+	return ""
+}
+
+func (t *Tree) firstStep(location string) (name, rest string) {
+	date := ""
+	if t.FlatDates {
+		date = dated.FindString(location)
+	}
+	name, rest, _ = strings.Cut(location[len(date):], "/")
+	return date + name, rest
 }
 
 // IsIndex reports whether a file has a name that servers answer with for its folder.
@@ -117,6 +148,9 @@ func (t *Tree) node() *cdfcore.Node {
 
 // Title makes words of a name in a URL's path: "tide-tables.html" becomes "Tide tables".
 func Title(name string) string {
+	if last := name[strings.LastIndexByte(name, '/')+1:]; dated.MatchString(name) && strings.ContainsFunc(last, unicode.IsLetter) {
+		name = last
+	}
 	if extension := path.Ext(name); extension != "" && isPageExtension(extension[1:]) {
 		name = strings.TrimSuffix(name, extension)
 	}
