@@ -54,7 +54,7 @@ var aliases = map[string]string{
 
 // repeats reports whether more than the first of such elements is read.
 func repeats(name string) bool {
-	return name == "atom:link" || name == "enclosure" || name == "hour" || name == "day"
+	return name == "link" || name == "atom:link" || name == "enclosure" || name == "hour" || name == "day"
 }
 
 // inHTML reports whether a body that was left unescaped may well hold such an element.

@@ -107,7 +107,9 @@ func (m *mender) start(tag xmlread.Token) error {
 		}
 	case name == "channelbar:unlisted":
 		return m.takeUnlisted(&m.head, attributes)
-	case role == pointer && attributes != nil, role == text && attributes["href"] != "" && tag.Empty():
+	case name == "link" && attributes["href"] != "":
+		m.current.write("atom:link", attributes, "")
+	case role == pointer && attributes != nil:
 		m.current.write(name, attributes, "")
 	case role == text || role == body || role == pointer:
 		m.readField(tag, name, attributes)

@@ -75,21 +75,28 @@ func (p *part) has(name string) bool {
 	return slices.Contains(p.names[from:], name)
 }
 
-// spellings are the attributes that gofeed is given. It knows isPermaLink by this spelling only, and would apply an xml:base wrongly.
+// spellings are the attributes that gofeed is given. It knows isPermaLink by this spelling only,
+// would apply an xml:base wrongly, and gives up at an href or src that net/url does not take.
 var spellings = map[string]string{
-	"href": "href", "url": "url", "src": "src", "rel": "rel", "type": "type", "ispermalink": "isPermalink", "xml:base": "relativeTo",
+	"href": "url", "url": "url", "src": "url", "rel": "rel", "type": "type", "ispermalink": "isPermalink", "xml:base": "relativeTo",
 }
 
 var escapeXML = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
 
 func (p *part) write(name string, attributes map[string]string, content string) {
-	if p.has(name) || content == "" && attributes["href"] == "" && attributes["url"] == "" && attributes["src"] == "" {
+	target := ""
+	for _, key := range []string{"src", "url", "href"} {
+		if attributes[key] != "" {
+			target = key
+		}
+	}
+	if p.has(name) || content == "" && target == "" {
 		return
 	}
 	p.names = append(p.names, name)
 	p.xml = append(append(p.xml, '<'), name...)
 	for key, value := range attributes {
-		if spelling, read := spellings[key]; read {
+		if spelling, read := spellings[key]; read && (spelling != "url" || key == target) {
 			p.xml = fmt.Appendf(p.xml, ` %s="%s"`, spelling, escapeXML.Replace(xmlread.Legal(value)))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	ext "github.com/mmcdole/gofeed/extensions"
 	"github.com/mmcdole/gofeed/rss"
@@ -74,7 +75,7 @@ func (r *xmlReader) readHead(head *part) error {
 	f.Abstract = plain.FromHTML(head.body(cmp.Or(source.Description, more.value("atom:subtitle", "atom:tagline", "dc:description", "itunes:summary"))), plain.AbstractLength)
 	f.Site = cmp.Or(r.resolve(r.base, source.Link), cmp.Or(r.links(more, r.base, "alternate")...))
 	f.Icon = r.resolve(r.base, more.value("atom:icon"))
-	f.Logo = r.resolve(r.base, cmp.Or(source.Image, &rss.Image{}).URL, more.value("atom:logo"), more.first("itunes:image").Attrs["href"])
+	f.Logo = r.resolve(r.base, cmp.Or(source.Image, &rss.Image{}).URL, more.value("atom:logo"), more.first("itunes:image").Attrs["url"])
 	f.Updated = firstDate(source.LastBuildDate, more.value("atom:updated", "atom:modified", "dcterms:modified"), source.PubDate, more.value("dc:date"))
 	r.hints = hints{
 		minutes: source.TTL, skipHours: source.SkipHours, skipDays: source.SkipDays,
@@ -95,7 +96,7 @@ func (r *xmlReader) readPost(head, mended *part) error {
 	content := more.first("atom:content")
 	post := Post{
 		ID:          cmp.Or(guid.Value, mended.about),
-		URL:         cmp.Or(r.resolve(base, item.Link), cmp.Or(r.links(more, base, "alternate")...), r.resolve(base, content.Attrs["src"])),
+		URL:         cmp.Or(r.resolve(base, item.Link), cmp.Or(r.links(more, base, "alternate")...), r.resolve(base, content.Attrs["url"])),
 		Title:       titleOf(item.Title, more),
 		Abstract:    plain.FromHTML(summary, plain.AbstractLength),
 		HTML:        cmp.Or(mended.body(cmp.Or(item.Content, content.Value)), summary, mended.body(more.value("media:description"))),
@@ -129,7 +130,7 @@ func (r *xmlReader) links(more extensions, base weburl.URL, rel string) []string
 		if !strings.EqualFold(cmp.Or(link.Attrs["rel"], "alternate"), rel) {
 			continue
 		}
-		switch target := r.resolve(r.rebase(base, link.Attrs["relativeTo"]), link.Attrs["href"], link.Value); {
+		switch target := r.resolve(r.rebase(base, link.Attrs["relativeTo"]), link.Attrs["url"], link.Value); {
 		case link.Attrs["type"] == "" || strings.Contains(link.Attrs["type"], "html"):
 			pages = append(pages, target)
 		default:
@@ -170,18 +171,19 @@ func titleOf(title string, more extensions) string {
 func atomHTML(mediaType, mode, raw string, markup bool) string {
 	mediaType, mode = strings.ToLower(mediaType), strings.ToLower(mode)
 	content := xmlread.Content(raw, markup)
-	if mode == "base64" {
-		if decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(content), "")); err == nil {
-			content = strings.ToValidUTF8(string(decoded), "\uFFFD")
+	binary := strings.Contains(mediaType, "/") && !strings.HasPrefix(mediaType, "text/") && !strings.Contains(mediaType, "xml")
+	if mode == "base64" || binary && mode == "" {
+		decoded, err := base64.StdEncoding.DecodeString(strings.NewReplacer(" ", "", "\t", "").Replace(content))
+		if err == nil && !utf8.Valid(decoded) {
+			return ""
+		} else if err == nil {
+			content = string(decoded)
 		}
 	}
-	switch {
-	case markup || strings.Contains(mediaType, "html"):
+	if markup || strings.Contains(mediaType, "html") {
 		return content
-	case mediaType == "" || strings.HasPrefix(mediaType, "text") || mode == "base64" && mediaType == "application/octet-stream":
-		return paragraphs(content)
 	}
-	return ""
+	return paragraphs(content)
 }
 
 var escapeText = strings.NewReplacer("&", "&amp;", "<", "&lt;", "\n", "<br>")

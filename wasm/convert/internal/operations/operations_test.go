@@ -19,7 +19,7 @@ func TestAnImportAsksForWhatItNeeds(t *testing.T) {
 	if reply := answer(page); !slices.Equal(reply.Need, []string{feedURL}) || reply.Error != "" {
 		t.Errorf("the first reply is %+v", reply)
 	}
-	feed := converter.File{Asked: feedURL, URL: feedURL + "/", Body: []byte("<rss><channel><title>Feed</title></channel></rss>")}
+	feed := converter.File{Asked: feedURL, URL: feedURL + "/", Body: []byte("<rss><channel><title>Feed</title><item><link>a</link></item></channel></rss>")}
 	if got := answer(page, feed).Imported; got.Format != "rss" || got.URL != feed.URL || !strings.Contains(got.CDF, "<TITLE>Feed</TITLE>") {
 		t.Errorf("with the feed, the result is %+v", got)
 	}
