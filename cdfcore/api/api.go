@@ -15,6 +15,8 @@ type Instance struct {
 	PublicHosts        []string `json:"publicHosts"`
 	Plan               string   `json:"plan"`
 	MinIntervalMinutes float64  `json:"minIntervalMinutes"`
+	// Folder says that the instance is `channelbar open`, whose channels a reader shows unasked.
+	Folder bool `json:"folder,omitempty"`
 	// MaySubscribe and Reason answer ?url=.
 	MaySubscribe *bool  `json:"maySubscribe,omitempty"`
 	Reason       string `json:"reason,omitempty"`
@@ -80,6 +82,8 @@ type Status struct {
 	NeedsLogin  bool       `json:"needsLogin,omitempty"`
 	MovedTo     string     `json:"movedTo,omitempty"`
 	Held        *Held      `json:"held,omitempty"`
+	// Doubted counts the URLs whose last answer was not believed.
+	Doubted int `json:"doubted,omitempty"`
 	// Notices are sentences on what the last update removed, doubted or left out.
 	Notices []string `json:"notices,omitempty"`
 

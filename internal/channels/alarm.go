@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
@@ -59,7 +60,7 @@ func (v *Service) Alarm(env *platform.Env, killed bool) (news string, err error)
 	if !s.use().Busy() {
 		s.notes.Killed = 0
 	}
-	if event := eventOf(status); event != s.notes.Announced && event != "" && !s.record.Deleting {
+	if event := eventOf(status); !strings.HasPrefix(s.notes.Announced+" ", event+" ") && event != "" && !s.record.Deleting {
 		s.notes.Announced, news = event, s.record.ID
 	}
 	if !reflect.DeepEqual(s.notes, saved) {
@@ -82,8 +83,13 @@ func (v *Service) Alarm(env *platform.Env, killed bool) (news string, err error)
 	return news, nil
 }
 
-// eventOf names what subscribers are told of, once each.
-func eventOf(status api.Status) string { return status.Snapshot }
+// eventOf names what subscribers are told of, once each. A hold that ends without a new snapshot is no news.
+func eventOf(status api.Status) string {
+	if status.Held != nil {
+		return status.Snapshot + " held " + status.Held.Since.Format(time.RFC3339)
+	}
+	return status.Snapshot
+}
 
 // leaveMemory is for when nothing more is to be done for a while.
 func (s *Subscription) leaveMemory() error {

@@ -2,6 +2,7 @@ package channels
 
 import (
 	"log/slog"
+	"net/http"
 	"reflect"
 	"time"
 
@@ -89,7 +90,20 @@ func (s *Subscription) save(record Record) error {
 
 // Refresh starts an update now. A forced one ignores LASTMOD and validators.
 func (s *Subscription) Refresh(force bool) error {
-	if err := s.use().Refresh(force); err != nil {
+	return s.asked(s.use().Refresh(force))
+}
+
+// Accept starts an update that is neither held nor doubted.
+func (s *Subscription) Accept() error {
+	if status := s.use().Status(); status.Held == nil && status.Doubted == 0 {
+		return api.Problemf(http.StatusConflict, "There is nothing to accept: no update is held, and no answer is doubted.")
+	}
+	return s.asked(s.use().Accept())
+}
+
+// asked follows a call that has asked the crawler for work.
+func (s *Subscription) asked(err error) error {
+	if err != nil {
 		return err
 	}
 	// The directory is asked anew, since its quota may have been raised.

@@ -132,7 +132,12 @@ func (s *Subscription) crawlConfig() (crawl.Config, error) {
 
 func (r Record) crawlConfig(config *settings.Settings) (crawl.Config, error) {
 	zone, err := r.zone()
+	asker := source.Owner
+	if r.ByVisitor {
+		asker = source.Visitor
+	}
 	return crawl.Config{
+		Asker:        asker,
 		ID:           r.ID,
 		Subscription: r.Subscription,
 		Limits:       config.LimitsFor(r.ByVisitor),

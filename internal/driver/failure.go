@@ -13,6 +13,8 @@ var (
 	ErrTooLarge  = errors.New("the body is too large")
 	ErrBlocked   = errors.New("it is on a private or local address")
 	ErrCancelled = errors.New("the request was interrupted")
+	// ErrUnreadable says that a browser would not show the answer to another origin.
+	ErrUnreadable = errors.New("the site does not let other sites read it")
 	// ErrNoRoom says that the host may make no more requests in this run.
 	ErrNoRoom = errors.New("no more requests are allowed")
 	// ErrClosed says that the connection ended before any answer, as when a server closes one that was being kept.
@@ -27,6 +29,8 @@ func failureOf(err error) (failure crawl.Failure, detail string) {
 		return crawl.Timeout, ""
 	case errors.Is(err, ErrTooLarge):
 		return crawl.TooLarge, ""
+	case errors.Is(err, ErrUnreadable):
+		return crawl.Unreadable, ""
 	case errors.Is(err, ErrBlocked):
 		return crawl.Blocked, ""
 	}

@@ -18,9 +18,7 @@ func serveBundle(c *call) error {
 	if len(request.Paths) > api.MaxBundlePaths {
 		return api.Problemf(http.StatusRequestEntityTooLarge, "A bundle holds at most %d files.", api.MaxBundlePaths)
 	}
-	for _, safety := range replay.Copy(c.id).SafetyHeaders(c.origin()) {
-		c.w.Header().Set(safety[0], safety[1])
-	}
+	c.setHeaders(replay.Copy(c.id).SafetyHeaders(c.origin()))
 	c.w.Header().Set("Content-Type", api.BundleType)
 	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
 		if s.ID != request.Snapshot {
@@ -47,18 +45,23 @@ func (c *call) bundled(s *snapshot.Snapshot, path string, maxBytes int) (*api.Bu
 	if !ok {
 		return nil, nil
 	}
-	file, err := replay.Find(s, c, url)
+	file, err := replay.Find(s, snapshot.GetterFunc(c.shard), url)
 	if file == nil || file.Skipped != "" || file.Redirect != "" || replay.Download(file) ||
 		file.Body.Length > min(maxBytes, c.settings.Limits.MaxScan) {
 		return nil, err
 	}
 	var body blob.Blob
 	if replay.Rewritten(file) {
-		body, err = c.rewritten(file, replay.Version(file))
+		body, err = c.rewritten(replay.Copy(c.id), file, replay.Version(file))
 	} else {
 		body, err = c.extent(file.Body)
 	}
-	headers := map[string]string{"Content-Type": replay.ContentType(file)}
+	headers := map[string]string{}
+	for _, header := range replay.Copy(c.id).Headers(c.origin(), file) {
+		if header[0] == "Content-Type" || header[1] != c.w.Header().Get(header[0]) {
+			headers[header[0]] = header[1]
+		}
+	}
 	if refresh := c.w.Header().Get("Refresh"); refresh != "" {
 		headers["Refresh"] = refresh
 		c.w.Header().Del("Refresh")

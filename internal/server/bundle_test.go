@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 	"testing"
@@ -30,7 +31,7 @@ func TestABundleHoldsWhatEachPathWouldAnswer(t *testing.T) {
 		single := in.visitor(get+names[file.Index], "").want(http.StatusOK)
 		single.header("Content-Type", file.Headers["Content-Type"]).header("Refresh", file.Headers["Refresh"]).body(string(file.Body))
 		for _, shared := range []string{"Content-Security-Policy", "X-Content-Type-Options", "Referrer-Policy", api.SnapshotHeader} {
-			single.header(shared, bundle.Header().Get(shared))
+			single.header(shared, cmp.Or(file.Headers[shared], bundle.Header().Get(shared)))
 		}
 	}
 

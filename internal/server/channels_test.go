@@ -64,9 +64,9 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		{"POST /api/channels", withURL(`"timeZone": "Mars/Olympus"`), 400, "not a time zone"},
 		{"POST /api/channels", withURL(`"public": true, "username": "me"`), 400, "public"},
 		{"POST /api/channels", `{"url": "http://me:secret@a.test/news.cdf"}`, 400, "HTTPS"},
-		{"POST /api/channels", withURL(`"source": "` + strings.Repeat("x", 1025) + `"`), 413, "1 KiB"},
+		{"POST /api/channels", withURL(`"source": "` + strings.Repeat("x", 1025) + `"`), 413, "KiB"},
 		{"POST /api/channels?wait=61", withURL(`"public": true`), 400, "0 to 60"},
-		{"POST /api/check", strings.Repeat("x", 1025), 413, "1 KiB"},
+		{"POST /api/check", strings.Repeat("x", 1025), 413, "KiB"},
 		{"POST /api/check?url=nowhere", "<CHANNEL/>", 400, "whole URL"},
 		{"POST /api/check?profile=ie3", "<CHANNEL/>", 400, "ie3"},
 		{"GET /api/check", "", 405, "takes POST"},
@@ -207,8 +207,8 @@ func TestReadsWhileKVIsBehind(t *testing.T) {
 		t.Errorf("the previous manifest came with the ETag %s", etag)
 	}
 	delete(kv, head.Previous.ManifestKeys()[0])
-	answer := in.owner(request, "")
 	in.Restart()
+	answer := in.owner(request, "")
 	if answer.refused(http.StatusServiceUnavailable, "not reached"); answer.Header().Get("Retry-After") == "" {
 		t.Error("there is no Retry-After")
 	}

@@ -16,15 +16,23 @@ import (
 
 func serveCopy(c *call) error {
 	served := replay.Copy(c.id)
-	header := c.w.Header()
-	for _, safety := range served.SafetyHeaders(c.origin()) {
-		header.Set(safety[0], safety[1])
+	return c.serveCopied(served, func(read func(*snapshot.Snapshot) error) error { return c.withSnapshot(c.id, read) })
+}
+
+func (c *call) setHeaders(headers [][2]string) {
+	for _, header := range headers {
+		c.w.Header().Set(header[0], header[1])
 	}
+}
+
+// serveCopied answers a request under the copy's root from the snapshot that with supplies.
+func (c *call) serveCopied(served replay.Copy, with func(read func(*snapshot.Snapshot) error) error) error {
+	c.setHeaders(served.SafetyHeaders(c.origin()))
 	url, ok := served.URL(c.r.RequestURI)
 	if !ok {
 		return problem(http.StatusNotFound, "A copied file is at /copy/{id}/{http or https}/{host}/{path}.")
 	}
-	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
+	return with(func(s *snapshot.Snapshot) error {
 		file, err := replay.Find(s, snapshot.GetterFunc(c.shard), url)
 		if err != nil {
 			return err
@@ -34,14 +42,14 @@ func serveCopy(c *call) error {
 		}
 		if location, ok := served.Location(file); ok {
 			// Never a permanent redirect, which a browser would remember after the site had dropped it.
-			header.Set("Location", location)
+			c.w.Header().Set("Location", location)
 			c.w.WriteHeader(http.StatusFound)
 			return nil
 		}
 		if file.Skipped != "" || file.Redirect != "" {
 			return c.sendNotStored(replay.NotStored(url, file.Skipped))
 		}
-		return c.sendCopy(file)
+		return c.sendCopy(served, file)
 	})
 }
 
@@ -63,7 +71,8 @@ func (c *call) sendNotStored(page []byte) error {
 	return err
 }
 
-func (c *call) sendCopy(file *snapshot.File) error {
+func (c *call) sendCopy(served replay.Copy, file *snapshot.File) error {
+	c.setHeaders(served.Headers(c.origin(), file))
 	version := replay.Version(file)
 	// If-Match comes first in HTTP. Without one, a browser's usual question needs no body loaded.
 	if c.r.Header.Get("If-Match") == "" && c.notModified(version) {
@@ -74,7 +83,7 @@ func (c *call) sendCopy(file *snapshot.File) error {
 	var body blob.Blob
 	var err error
 	if replay.Rewritten(file) && !tooLarge {
-		body, err = c.rewritten(file, version)
+		body, err = c.rewritten(served, file, version)
 	} else {
 		body, err = c.extent(file.Body)
 	}
@@ -83,17 +92,17 @@ func (c *call) sendCopy(file *snapshot.File) error {
 	}
 	header := c.w.Header()
 	header.Set("ETag", `"`+version+`"`)
-	if tooLarge || replay.Download(file) {
+	if tooLarge {
 		header.Set("Content-Disposition", "attachment")
 	}
 	return c.sendContent(file, body)
 }
 
 // rewritten gives a body with its URLs in the copy, and sets its Refresh header.
-func (c *call) rewritten(file *snapshot.File, version string) (blob.Blob, error) {
+func (c *call) rewritten(served replay.Copy, file *snapshot.File, version string) (blob.Blob, error) {
 	const lengthBytes = 4
 	// What is cached is the header's length, the header and the body.
-	made, err := c.cached("copy "+c.id+" "+version+" "+file.URL, func() ([]byte, error) {
+	made, err := c.cached("copy "+string(served)+" "+version+" "+file.URL, func() ([]byte, error) {
 		if file.Body.Length > frontBytes && c.env.ShortOfTime {
 			return nil, errNeedsTime
 		}
@@ -101,7 +110,7 @@ func (c *call) rewritten(file *snapshot.File, version string) (blob.Blob, error)
 		if err != nil {
 			return nil, err
 		}
-		result := replay.Copy(c.id).Rewrite(file, blob.Take(stored))
+		result := served.Rewrite(file, blob.Take(stored))
 		length := binary.BigEndian.AppendUint32(nil, uint32(len(result.Refresh)))
 		return slices.Concat(length, []byte(result.Refresh), result.Body), nil
 	})

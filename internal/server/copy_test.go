@@ -62,7 +62,7 @@ func TestCopiesAnswerHeadConditionsAndRanges(t *testing.T) {
 	}
 }
 
-func TestEveryAnswerOfACopyIsSandboxed(t *testing.T) {
+func TestEveryAnswerOfACopyButAPageIsSandboxed(t *testing.T) {
 	in := newInstance(t, nil)
 	in.files["https://a.test/app.js"] = "f()"
 	in.handlers["https://a.test/old"] = func(w http.ResponseWriter, r *http.Request) {

@@ -3,10 +3,12 @@ package server
 import (
 	"errors"
 	"fmt"
+	"html"
 	"log/slog"
 	"net/http"
 	"runtime/debug"
 	"strconv"
+	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
@@ -29,7 +31,7 @@ func (c *call) fail(err error) {
 	refusal := *asProblem(err)
 	refusal.Title = http.StatusText(refusal.Status)
 	header := c.w.Header()
-	for _, name := range []string{"ETag", "Last-Modified", "Content-Length", "Content-Range", "Content-Disposition", "Refresh"} {
+	for _, name := range []string{"ETag", "Last-Modified", "Content-Length", "Content-Range", "Content-Encoding", "Content-Disposition", "Refresh"} {
 		header.Del(name)
 	}
 	if refusal.RetryAfter > 0 {
@@ -38,7 +40,27 @@ func (c *call) fail(err error) {
 	if refusal.Status == http.StatusUnauthorized {
 		header.Set("WWW-Authenticate", `Bearer realm="Channelbar"`)
 	}
+	header.Add("Vary", "Accept")
+	if strings.Contains(c.r.Header.Get("Accept"), "text/html") {
+		c.sendProblemPage(refusal)
+		return
+	}
 	_ = c.writeJSON(refusal.Status, "application/problem+json", refusal) // the client has left
+}
+
+const problemPage = `<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark"><title>%[1]s – Channelbar</title>
+<body style="font: 1rem/1.5 system-ui, sans-serif; max-width: 36rem; margin: 4rem auto; padding: 0 1rem">
+<main><h1 style="font-size: 1.4rem">%[1]s</h1><p>%[2]s</p>
+<p><a href="/guide.html" target="_top">This instance's channels</a> · <a href="/signin.html" target="_top">Sign in as its owner</a></p></main>
+`
+
+func (c *call) sendProblemPage(refusal api.Problem) {
+	c.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	c.w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
+	c.w.WriteHeader(refusal.Status)
+	fmt.Fprintf(c.w, problemPage, html.EscapeString(refusal.Title), html.EscapeString(refusal.Detail))
 }
 
 func asProblem(err error) *api.Problem {

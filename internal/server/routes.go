@@ -44,6 +44,7 @@ func routes() []route {
 		{"PATCH /api/channels/{id}", ownerOnly, inChannel, costWork, adjust},
 		{"DELETE /api/channels/{id}", ownerOnly, inChannel, costWork, unsubscribe},
 		{"POST /api/channels/{id}/refresh", ownerOnly, inChannel, costWork, refresh},
+		{"POST /api/channels/{id}/accept", ownerOnly, inChannel, costWork, accept},
 
 		{"GET /api/manifest", anyone, outside, costRead, serveManifestByURL},
 		{"GET /api/channels/{id}/manifest", anyone, outside, costRead, serveManifest},

@@ -89,12 +89,24 @@ func (c *call) Get(key string) ([]byte, error) {
 	return blob.Take(value), err
 }
 
-// extent gives a stored body, or its headers, without bringing the pack into Go's memory. Releasing it lets go of the pack.
+// GetRange makes a call a snapshot.RangeGetter.
+func (c *call) GetRange(key string, offset, length int) ([]byte, error) {
+	part, err := present(c.env.Blobs.Range(key, offset, length))
+	return blob.Take(part), err
+}
+
+// extent gives a stored body, or its headers. One that is not compressed stays out of Go's memory.
 func (c *call) extent(extent snapshot.Extent) (blob.Blob, error) {
-	if extent.Length == 0 {
+	switch {
+	case extent.Length == 0:
 		return blob.Bytes(nil), nil
+	case extent.Packed == 0:
+		return present(c.env.Blobs.Range(extent.Key, extent.Offset, extent.Length))
+	case extent.Length > frontBytes && c.env.ShortOfTime:
+		return nil, errNeedsTime
 	}
-	return present(c.env.Blobs.Range(extent.Key, extent.Offset, extent.Length))
+	body, err := extent.Load(c)
+	return blob.Bytes(body), err
 }
 
 // cached keeps what build makes in the platform's cache. The key must name all that the result depends on.

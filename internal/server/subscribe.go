@@ -81,6 +81,22 @@ func refresh(c *call) error {
 	return c.answerUpdate(subscription, wait, http.StatusAccepted)
 }
 
+// accept publishes what an update finds, however much of the copy that costs.
+func accept(c *call) error {
+	wait, err := c.waitParameter()
+	if err != nil {
+		return err
+	}
+	subscription, err := c.subscription()
+	if err != nil {
+		return err
+	}
+	if err := subscription.Accept(); err != nil {
+		return err
+	}
+	return c.answerUpdate(subscription, wait, http.StatusAccepted)
+}
+
 // answerUpdate gives the status at once or, to a caller who waits, what came of the update.
 func (c *call) answerUpdate(subscription *channels.Subscription, wait time.Duration, statusAtOnce int) error {
 	if wait == 0 {

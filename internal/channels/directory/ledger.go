@@ -15,7 +15,6 @@ const (
 	// reserveShare is the divisor for the part of the daily writes and deletes that only heads may use, so that an
 	// update which has written everything else can be published, and a channel can always be withdrawn.
 	reserveShare = 50
-	storageRetry = 30 * time.Minute
 )
 
 // Spending counts KV writes and deletes, and alarms.
@@ -43,6 +42,7 @@ type ledger struct {
 	Day      string  `json:"day"`
 	All      account `json:"all"`
 	Visitors account `json:"visitors"`
+	Claim    claim   `json:"claim,omitzero"`
 	// Watch is the time of the directory's alarm.
 	Watch time.Time `json:"watch,omitzero"`
 }
@@ -75,6 +75,7 @@ func (l *ledger) count(listed entry, sign int) {
 // spend expects the reporting channel's own storage to be out of the totals.
 func (l *ledger) spend(report Report, quotas settings.Quotas, now time.Time) Grant {
 	var grant Grant
+	l.dropClaim(report)
 	wants, accounts := report.Wants, l.accounts(report.ByVisitor)
 	for _, account := range accounts {
 		account.Writes += report.Spent.Writes
@@ -88,8 +89,8 @@ func (l *ledger) spend(report Report, quotas settings.Quotas, now time.Time) Gra
 		daily := (quotas.DailyWrites - quotas.DailyWrites/reserveShare) / share
 		if account.Writes+wants.Writes > daily {
 			grant.Writes = crawl.QuotaSpent(now)
-		} else if account.Bytes+report.StoredBytes > quotas.StorageBytes/share {
-			grant.Writes = &crawl.Wait{Until: now.Add(storageRetry), Why: "The storage is full, so the update waits until some is freed."}
+		} else if grant.Writes == nil && account.Bytes+report.StoredBytes > quotas.StorageBytes/share {
+			grant.Writes = l.storageFull(report, now)
 		}
 		if account.Deletes+wants.Deletes > daily {
 			grant.Deletes = untilTomorrow(now, "Today's quota of storage deletes is spent, so clean-up waits for midnight UTC.")

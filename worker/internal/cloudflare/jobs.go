@@ -3,10 +3,10 @@
 package cloudflare
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +14,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/internal/blob"
+	"github.com/channelbar/channelbar/internal/core/coding"
 	"github.com/channelbar/channelbar/internal/driver"
 	"github.com/channelbar/channelbar/internal/platform"
 )
@@ -97,10 +98,27 @@ func downloadError(failure string, status int) error {
 	return io.ErrUnexpectedEOF
 }
 
-// decode knows that workerd undoes exactly "gzip" and "br".
-func decode(outcome *driver.Outcome, _ int) {
-	coding := outcome.Result.Header.Get("content-encoding")
-	if coding != "gzip" && coding != "br" && slices.ContainsFunc([]string{"gzip", "br", "compress", "deflate", "zstd"}, func(word string) bool { return strings.Contains(strings.ToLower(coding), word) }) {
-		outcome.Err = errors.New("it came in an encoding that was not asked for")
+// decodedBytes bounds a body that Go has to decode, and so to hold.
+const decodedBytes = 8 << 20
+
+// decode undoes what workerd has not, which is everything but exactly "gzip" and "br".
+func decode(outcome *driver.Outcome, limit int) {
+	codings := outcome.Result.Header.Get("content-encoding")
+	if codings == "gzip" || codings == "br" || !coding.Encoded(codings) {
+		return
 	}
+	limit = min(limit, decodedBytes)
+	if outcome.Body.Len() > limit {
+		outcome.Err = driver.ErrTooLarge
+		return
+	}
+	var body []byte
+	decoded, err := coding.Reader(bytes.NewReader(blob.Take(outcome.Body)), codings)
+	if err == nil {
+		body, err = io.ReadAll(io.LimitReader(decoded, int64(limit)+1))
+	}
+	if len(body) > limit {
+		err = driver.ErrTooLarge
+	}
+	outcome.Body, outcome.Result.SHA256, outcome.Err = blob.Bytes(body), [sha256.Size]byte{}, err
 }
