@@ -30,6 +30,9 @@ func messages() map[string]receiver {
 	receive(all, directory.Revive, func(c *call, _ struct{}) (struct{}, error) {
 		return struct{}{}, c.service.Revive(c.env)
 	})
+	receive(all, askExport, answerExport)
+	receive(all, askImport, answerImport)
+	sessionMessages(all)
 	return all
 }
 

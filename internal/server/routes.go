@@ -54,6 +54,9 @@ func routes() []route {
 		{"GET /api/channels/{id}/export/{format}", anyone, inChannel, costWork, serveExport},
 		{"GET /api/channels/{id}/export/warc", anyone, inChannel, costWork, serveArchive},
 
+		{"GET /api/transfer", ownerOnly, inCompute, costWork, exportInstance},
+		{"POST /api/transfer", ownerOnly, inCompute, costWrite, importInstance},
+
 		{"POST /log/{id}", anyone, inChannel, costWrite, receiveLog},
 		{"PUT /log/{id}", anyone, inChannel, costWrite, receiveLog},
 		{"GET /api/channels/{id}/hits", ownerOnly, inChannel, costWork, serveHits},
