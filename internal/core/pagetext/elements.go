@@ -112,10 +112,19 @@ func hintOfName(name []byte) hint {
 	switch string(name) {
 	case "nav", "navbar", "navigation", "menu", "menubar", "sidebar", "footer", "site-footer", "site-header", "masthead", "topbar",
 		"breadcrumb", "breadcrumbs", "pagination", "skip-link", "cookie-banner", "cookie-notice", "navbox", "navheader", "navfooter",
-		"headerlink", "hash-link", "header-anchor", "doc-anchor", "mw-editsection", "sr-only", "visually-hidden", "screen-reader-text":
+		"headerlink", "hash-link", "header-anchor", "doc-anchor", "mw-editsection", "mw-jump-link", "mw-indicators", "sr-only", "visually-hidden", "screen-reader-text",
+		"boring": // the lines of an example that mdBook and rustdoc fold away
 		return hintAside
 	}
 	return noHint
+}
+
+func hintOfID(tag atom.Atom, id []byte) hint {
+	// A heading's id is made from its words, as is that of its SECTION.
+	if len(id) == 0 || headingLevel(tag) > 0 || tag == atom.Section || tag == atom.Dt || traitsOf(tag) == 0 {
+		return noHint
+	}
+	return hintOfName(id)
 }
 
 func hintOfClasses(classes []byte) hint {
@@ -154,3 +163,18 @@ func hides(style []byte) bool {
 }
 
 func is(value []byte, word string) bool { return bytes.EqualFold(value, []byte(word)) }
+
+// Beside reports whether an element with this attribute is hidden, or is a menu or the like, for those who have a tree.
+func Beside(tag atom.Atom, name, value string) bool {
+	switch name {
+	case "class":
+		return hintOfClasses([]byte(value)) == hintAside
+	case "id":
+		return hintOfID(tag, []byte(value)) == hintAside
+	case "role":
+		return hintOfRole([]byte(value)) == hintAside
+	case "style":
+		return hides([]byte(value))
+	}
+	return name == "hidden" && !is([]byte(value), "until-found")
+}

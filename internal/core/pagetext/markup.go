@@ -165,12 +165,10 @@ func (parent *element) child(tag atom.Atom, traits traits, a *attributes) elemen
 	e.mount = len(a.id) > 0 && (tag == atom.Div || tag == atom.Main) || tag == 0
 	e.unseen = e.unseen || traits&unseen != 0 && !a.shadow || a.hint == hintUnseen
 	level := headingLevel(tag)
-	// A heading's id is made from its words, as is that of its SECTION.
-	named := level == 0 && tag != atom.Section && traits != 0 && hintOfName(a.id) == hintAside
 	switch {
 	case tag == atom.Main || a.hint == hintMain:
 		e.zone, e.article = zoneMain, true
-	case traits&aside != 0, a.hint == hintAside, named, (tag == atom.Header || tag == atom.Aside) && !e.article:
+	case traits&aside != 0, a.hint == hintAside, hintOfID(tag, a.id) == hintAside, (tag == atom.Header || tag == atom.Aside) && !e.article:
 		e.zone = zoneAside
 	}
 	switch {
@@ -252,7 +250,9 @@ func (r *reader) separate(traits traits) {
 }
 
 func (r *reader) push(e element) {
-	if len(r.open) < maxDepth {
+	// Formatting that was left open must leave room for the elements that matter.
+	formats := e.traits == 0 && len(r.open) > maxDepth/2 && e.tag != atom.A && e.zone == r.top.zone && e.unseen == r.top.unseen
+	if len(r.open) < maxDepth && !formats {
 		r.open = append(r.open, e)
 		r.spans[len(r.open)-1] = 0
 		r.top = &r.open[len(r.open)-1]
