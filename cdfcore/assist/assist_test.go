@@ -133,6 +133,23 @@ func TestTheScheduleFormMakesSmallEdits(t *testing.T) {
 	}
 }
 
+func TestEditsLeaveCommentsWithTheirElements(t *testing.T) {
+	const (
+		item     = "\n <!-- news -->\n <item href='a'/> <!-- first -->"
+		schedule = "\n <!-- nightly, -->\n <!-- at two -->\n <schedule>\n  <intervaltime day='1'/> <!-- daily -->\n </schedule> <!-- keep -->"
+		text     = "<channel> <!-- mine -->" + item + schedule + "\n</channel>"
+	)
+	tree := syntax.Parse(text)
+	moved := syntax.Apply(text, tree.MoveBefore(tree.Root.Child("SCHEDULE"), tree.Root.Child("ITEM")))
+	if want := "<channel> <!-- mine -->" + schedule + item + "\n</channel>"; moved != want {
+		t.Errorf("moving gives\n%s", moved)
+	}
+	added := syntax.Apply(text, assist.SetTime(tree, tree.Root.Child("SCHEDULE"), "LATESTTIME", "HOUR", "6"))
+	if !strings.Contains(added, "<!-- daily -->\n  <latesttime hour=\"6\"/>\n") {
+		t.Errorf("adding gives\n%s", added)
+	}
+}
+
 func TestAnAddedScheduleIsReadBackAndPrecedesTheItems(t *testing.T) {
 	for _, text := range []string{`<CHANNEL/>`, `<CHANNEL></CHANNEL>`, "<CHANNEL>\n <TITLE>a</TITLE>\n <ITEM HREF='a'/>\n</CHANNEL>"} {
 		tree := syntax.Parse(text)

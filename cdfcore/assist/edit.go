@@ -27,12 +27,20 @@ func SetTime(tree *syntax.Tree, schedule *syntax.Element, name, unit, value stri
 	case attr != nil:
 		edit = tree.SetValue(attr, value)
 	case element != nil:
-		edit = tree.AddAttr(element, unit, value)
+		edit = tree.AddAttr(element, spelledLike(tree, schedule, unit), value)
 	default:
-		markup := "<" + name + " " + unit + `="` + syntax.Escape(value) + `"/>`
+		markup := "<" + spelledLike(tree, schedule, name) + " " + spelledLike(tree, schedule, unit) + `="` + syntax.Escape(value) + `"/>`
 		edit = insertChild(tree, schedule, markup, Times[slices.Index(Times, name)+1:]...)
 	}
 	return []syntax.Edit{edit}
+}
+
+// spelledLike writes a name in lower case if the element's own is.
+func spelledLike(tree *syntax.Tree, e *syntax.Element, name string) string {
+	if tree.Slice(e.NameSpan()) == strings.ToLower(e.Name) {
+		return strings.ToLower(name)
+	}
+	return name
 }
 
 // AddSchedule gives a channel or item a daily SCHEDULE, ahead of its items and subchannels.
@@ -55,7 +63,7 @@ func insertChild(tree *syntax.Tree, parent *syntax.Element, markup string, befor
 			return tree.InsertBefore(child, markup)
 		}
 	}
-	return syntax.Insert(last.End, lead+markup)
+	return syntax.Insert(tree.WithComments(last).End, lead+markup)
 }
 
 func indentOf(tree *syntax.Tree, e *syntax.Element) string {

@@ -89,9 +89,46 @@ func (t *Tree) Remove(span Span) Edit {
 	return Replace(span, "")
 }
 
-// InsertBefore is the edit that puts markup before an element, on a line of its own if the element has one.
+// InsertBefore is the edit that puts markup before an element and its comments, on a line of its own
+// if the element has one.
 func (t *Tree) InsertBefore(e *Element, markup string) Edit {
-	return Insert(e.Start, markup+t.lineLead(e.Start))
+	at := t.WithComments(e).Start
+	return Insert(at, markup+t.lineLead(at))
+}
+
+// MoveBefore is the edits that put an element, with its comments, before another.
+func (t *Tree) MoveBefore(e, other *Element) []Edit {
+	span := t.WithComments(e)
+	return []Edit{t.InsertBefore(other, t.Slice(span)), t.Remove(span)}
+}
+
+// WithComments is an element's span together with the comments about it: those on the lines just
+// above it, and those that end its last line.
+func (t *Tree) WithComments(e *Element) Span {
+	from := func(offset int) int {
+		index, _ := slices.BinarySearchFunc(t.Trivia, offset, func(trivia Trivia, offset int) int { return trivia.Start - offset })
+		return index
+	}
+	span := e.Span
+	for _, above := range slices.Backward(t.Trivia[:from(e.Start)]) {
+		gap := strings.TrimLeft(t.Text[min(above.End, span.Start):span.Start], " \t")
+		if above.Kind != Comment || gap != "" && gap != t.lineLead(span.Start) || t.lineLead(above.Start) == "" {
+			break
+		}
+		span.Start = above.Start
+	}
+	end := e.End
+	for _, after := range t.Trivia[from(e.End):] {
+		if after.Kind != Comment || strings.TrimLeft(t.Text[end:after.Start], " \t") != "" {
+			break
+		}
+		end = after.End
+		// One with more markup after it on the line may be about that.
+		if rest := strings.TrimLeft(t.Text[end:], " \t"); rest == "" || rest[0] == '\r' || rest[0] == '\n' {
+			span.End = end
+		}
+	}
+	return span
 }
 
 // AddChild is the edit that makes markup the first child of an element.
