@@ -84,7 +84,7 @@ test("a button leads to a copy that is read offline, gleams, and reports its vie
 
   await page.goto(publisher.url);
   await page.getByRole("img", { name: "Subscribe: Harbour" }).click();
-  await page.getByText(/ kB in \d+ files/).waitFor();
+  await page.getByText(/ K?i?B in \d+ files/).waitFor();
   await assertAccessible(page);
   await choose(page, "Keep it offline", { log: true });
   await storedOnDevice(page);

@@ -35,7 +35,7 @@ export class Publisher {
     const received = { method, path, headers, body: await buffer(request) };
     this.received.push(received);
     for (const [name, value] of Object.entries(this.headers)) response.setHeader(name, value);
-    const file = this.files[decodeURI(path)];
+    const file = this.files[decodeURI(path)] ?? this.files[decodeURI(path).replace(/\?.*/, "")];
     if (typeof file === "function") return file(response, received);
     if (file === undefined) return response.writeHead(404).end("Not found");
     const ETag = `"${createHash("sha256").update(file).digest("hex")}"`;

@@ -10,7 +10,6 @@ const cacheName = prefix + SITE_DIGEST;
 const appFiles = [
   "reader.html",
   "subscribe.html",
-  "guide.html",
   "reader.js",
   "reader.wasm",
   "wasm_exec.js",
@@ -26,15 +25,21 @@ const appFiles = [
   "styles/channels.css",
   "styles/reader.css",
   "styles/reader-views.css",
+  "styles/reader-page.css",
   "styles/subscribe.css",
-  "styles/guide.css",
 ];
-/** Large and seldom needed, so kept only once it has been used. */
-const lazyFile = "convert.wasm";
+/** Large or seldom needed, so kept only once they have been used. */
+const lazyFiles = ["convert.wasm"];
 
 export async function cacheApp(): Promise<void> {
   const cache = await caches.open(cacheName);
   await Promise.all(appFiles.map((file) => keep(cache, file)));
+  // What worked offline before a deployment must still do so after it.
+  for (const name of await oldCaches()) {
+    for (const file of lazyFiles) {
+      if (await caches.match(file, { cacheName: name, ignoreVary: true })) await keepLazily(file);
+    }
+  }
 }
 
 async function keep(cache: Cache, file: string): Promise<void> {
@@ -44,19 +49,26 @@ async function keep(cache: Cache, file: string): Promise<void> {
   await cache.put(file, response.redirected ? new Response(response.body, response) : response);
 }
 
+function match(file: string): Promise<Response | undefined> {
+  return caches.match(file, { cacheName, ignoreVary: true });
+}
+
+async function keepLazily(file: string): Promise<Response | undefined> {
+  if (!(await match(file))) await keep(await caches.open(cacheName), file).catch(() => undefined);
+  return match(file);
+}
+
+async function oldCaches(): Promise<string[]> {
+  return (await caches.keys()).filter((name) => name.startsWith(prefix) && name !== cacheName);
+}
+
 export async function dropOldApps(): Promise<void> {
-  const old = (await caches.keys()).filter((name) => name.startsWith(prefix) && name !== cacheName);
-  await Promise.all(old.map((name) => caches.delete(name)));
+  await Promise.all((await oldCaches()).map((name) => caches.delete(name)));
 }
 
 /** A way to get the stored file at this path, or undefined when the path is not the reader's. */
 export function fromApp(path: string): (() => Promise<Response | undefined>) | undefined {
   const file = path.replace(/\?.*/, "");
-  const match = () => caches.match(file, { cacheName, ignoreVary: true });
-  if (appFiles.includes(file)) return match;
-  if (file !== lazyFile) return undefined;
-  return async () => {
-    if (!(await match())) await keep(await caches.open(cacheName), file).catch(() => undefined);
-    return match();
-  };
+  if (appFiles.includes(file)) return () => match(file);
+  return lazyFiles.includes(file) ? () => keepLazily(file) : undefined;
 }

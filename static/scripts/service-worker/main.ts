@@ -15,7 +15,8 @@ self.addEventListener("fetch", (event) => {
   // A sync asks with no-store, and must reach the instance.
   if (request.method !== "GET" || request.cache === "no-store" || !request.url.startsWith(scope)) return;
   const path = request.url.slice(scope.length).replace(/#.*/, "");
-  const stored = path.startsWith("copy/") ? () => fromDevice(request, path) : fromApp(path);
+  // The scope may hold other pages of the publisher's, which are left alone.
+  const stored = /^copy\/[^/]+\/https?\//.test(path) ? () => fromDevice(request, path) : fromApp(path);
   if (stored) event.respondWith(answer(event, stored));
 });
 

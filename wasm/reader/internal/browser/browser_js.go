@@ -13,6 +13,8 @@ import (
 var (
 	navigator = js.Global().Get("navigator")
 	otherTabs = js.Global().Get("BroadcastChannel").New("channelbar-reader")
+	// sessions is also used by signin.html.
+	sessions = js.Global().Get("BroadcastChannel").New("channelbar-session")
 )
 
 // NewReader opens this browser's subscriptions. After an error, only the reader's Instance is of use.
@@ -36,6 +38,15 @@ func TellOtherTabs() { otherTabs.Call("postMessage", "changed") }
 
 // OnOtherTab calls the function, which may block, when another tab has changed the subscriptions.
 func OnOtherTab(changed func()) { ui.On(otherTabs, "message", func(ui.Event) { go changed() }) }
+
+// TellSignedOut says to the other tabs that the owner's session has ended.
+func TellSignedOut() { sessions.Call("postMessage", "signed-out") }
+
+// OnSession calls the function, which may block, when the owner has signed in or out in another tab.
+func OnSession(changed func()) { ui.On(sessions, "message", func(ui.Event) { go changed() }) }
+
+// Folder is the path of the site on its origin, with both slashes.
+func Folder() string { return js.Global().Get("URL").New(ui.PageURL(".")).Get("pathname").String() }
 
 // Exclusively does the work while no other tab does any under that name.
 func Exclusively(name string, work func()) {

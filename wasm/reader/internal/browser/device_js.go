@@ -15,6 +15,10 @@ import (
 const (
 	cachePrefix = "channelbar-copy "
 	keyPrefix   = "/device/"
+	// encodingHeader marks a stored answer whose body is gzipped.
+	encodingHeader = "Channelbar-Encoding"
+	// compressFrom is a disk's block, below which nothing is saved.
+	compressFrom = 4096
 )
 
 var (
@@ -44,8 +48,16 @@ func (device) Open(id string) (offline.Cache, error) {
 	if _, err := ui.Await(js.Global().Call("installReader")); err != nil {
 		return nil, fmt.Errorf("the reader could not be stored on this device: %w", err)
 	}
-	opened, err := ui.Await(caches.Call("open", cachePrefix+id))
+	opened, err := ui.Await(caches.Call("open", cacheName(id)))
 	return cache{opened, id}, err
+}
+
+// cacheName keeps apart the copies of readers in different folders of one origin.
+func cacheName(id string) string {
+	if folder := Folder(); folder != "/" {
+		return cachePrefix + id + " " + folder
+	}
+	return cachePrefix + id
 }
 
 func (device) IDs() (ids []string, err error) {
@@ -57,7 +69,8 @@ func (device) IDs() (ids []string, err error) {
 		return nil, err
 	}
 	for i := range names.Length() {
-		if id, ok := strings.CutPrefix(names.Index(i).String(), cachePrefix); ok {
+		name := names.Index(i).String()
+		if id, _, _ := strings.Cut(strings.TrimPrefix(name, cachePrefix), " "); name == cacheName(id) {
 			ids = append(ids, id)
 		}
 	}
@@ -65,7 +78,7 @@ func (device) IDs() (ids []string, err error) {
 }
 
 func (device) Drop(id string) error {
-	_, err := ui.Await(caches.Call("delete", cachePrefix+id))
+	_, err := ui.Await(caches.Call("delete", cacheName(id)))
 	return err
 }
 
@@ -82,6 +95,31 @@ func (c cache) match(key string) (response js.Value, found bool, err error) {
 // put starts to store an answer. Its promise gives undefined, or else the failure.
 func (c cache) put(key string, response js.Value) js.Value {
 	return c.Call("put", keyPrefix+key, response).Call("catch", asValue)
+}
+
+// compressed leaves alone what is small, and the types that have a compression of their own.
+func compressed(response js.Value, size int) js.Value {
+	mediaType, _, _ := strings.Cut(header(response, "Content-Type"), ";")
+	isText := strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "xml") || strings.HasSuffix(mediaType, "json")
+	if size < compressFrom || !isText || !response.Get("body").Truthy() {
+		return response
+	}
+	headers := js.Global().Get("Headers").New(response.Get("headers"))
+	headers.Call("set", encodingHeader, "gzip")
+	body := response.Get("body").Call("pipeThrough", js.Global().Get("CompressionStream").New("gzip"))
+	return js.Global().Get("Response").New(body, map[string]any{"status": response.Get("status"), "headers": headers})
+}
+
+// bodyOf undoes compressed.
+func bodyOf(response js.Value) ([]byte, error) {
+	if header(response, encodingHeader) != "" {
+		response = js.Global().Get("Response").New(response.Get("body").Call("pipeThrough", js.Global().Get("DecompressionStream").New("gzip")))
+	}
+	body, err := ui.Await(response.Call("arrayBuffer"))
+	if err != nil {
+		return nil, err
+	}
+	return ui.GoBytes(body), nil
 }
 
 // stored waits for every one of the puts.
@@ -102,19 +140,15 @@ func (c cache) Read(key string) ([]byte, error) {
 	if !found {
 		return nil, err
 	}
-	body, err := ui.Await(response.Call("arrayBuffer"))
-	if err != nil {
-		return nil, err
-	}
-	return ui.GoBytes(body), nil
+	return bodyOf(response)
 }
 
-func (c cache) Write(key, snapshot string, data []byte) error {
-	options := map[string]any{"headers": map[string]any{api.SnapshotHeader: snapshot}}
-	return stored(c.put(key, js.Global().Get("Response").New(ui.JSBytes(data), options)))
+func (c cache) Write(key, label string, data []byte) error {
+	options := map[string]any{"headers": map[string]any{api.SnapshotHeader: label, "Content-Type": "application/json"}}
+	return stored(c.put(key, compressed(js.Global().Get("Response").New(ui.JSBytes(data), options), len(data))))
 }
 
-func (c cache) Snapshot(key string) (string, error) {
+func (c cache) Label(key string) (string, error) {
 	response, found, err := c.match(key)
 	if !found {
 		return "", err
@@ -137,14 +171,4 @@ func header(response js.Value, name string) string {
 		return value.String()
 	}
 	return ""
-}
-
-// Persist asks the browser not to evict the site's storage, and reports whether it agreed.
-func Persist() bool {
-	manager := navigator.Get("storage")
-	if !manager.Truthy() || !manager.Get("persist").Truthy() {
-		return false
-	}
-	granted, _ := ui.Await(manager.Call("persist"))
-	return granted.Truthy()
 }

@@ -32,7 +32,7 @@ func (c cache) Download(files []offline.File, snapshot string) (err error) {
 		// The body is left to the browser: it never enters Go's memory.
 		response, err := fetchFrom(snapshot, file.Path, map[string]any{})
 		if err == nil {
-			err = stored(c.put(file.Key, response))
+			err = stored(c.put(file.Key, compressed(response, file.Size)))
 		}
 		if err != nil {
 			return err
@@ -66,7 +66,7 @@ func (c cache) downloadBundle(files []offline.File, snapshot string) (left []off
 		return nil, err
 	}
 
-	// The bundle's headers are the ones that keep a copied file from running anything.
+	// A file's own headers are set over the bundle's, which keep it from running anything.
 	shared := js.Global().Get("Headers").New(response.Get("headers"))
 	for _, name := range []string{"Content-Length", "Content-Encoding", "Transfer-Encoding"} {
 		shared.Call("delete", name)
@@ -79,7 +79,7 @@ func (c cache) downloadBundle(files []offline.File, snapshot string) (left []off
 			headers.Call("set", name, headerValue(value))
 		}
 		answer := js.Global().Get("Response").New(ui.JSBytes(file.Body), map[string]any{"headers": headers})
-		arrived[file.Index], puts[i] = true, c.put(files[file.Index].Key, answer)
+		arrived[file.Index], puts[i] = true, c.put(files[file.Index].Key, compressed(answer, len(file.Body)))
 	}
 	for i, file := range files {
 		if !arrived[i] {

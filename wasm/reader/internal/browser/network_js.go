@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"mime"
+	"strings"
 	"syscall/js"
 	"time"
 
@@ -78,11 +79,38 @@ func fetchFile(url string) (converter.File, error) {
 	response, err := ui.Fetch(ui.Request{URL: url, MaxBytes: cdfcore.MaxSize})
 	if err == nil {
 		err = response.Err()
+	} else if errors.Is(err, ui.ErrUnreachable) {
+		err = update.ErrUnreadable
 	}
 	if err != nil {
 		return converter.File{}, err
 	}
 	return converter.File{URL: response.URL, ContentType: response.Header("Content-Type"), Body: response.Body}, nil
+}
+
+// Opens reports whether a page can be had, as far as the browser lets that be seen: of another origin
+// that does not allow CORS, it tells only whether the site answers.
+func Opens(address string) bool {
+	ask := func(options map[string]any) (js.Value, error) {
+		options["signal"] = timeout(requestTimeout)
+		return ui.Await(js.Global().Call("fetch", address, options))
+	}
+	if strings.HasPrefix(address, "/") {
+		// The service worker answers only a GET.
+		response, err := ask(map[string]any{})
+		if err == nil && response.Get("body").Truthy() {
+			response.Get("body").Call("cancel")
+		}
+		return err == nil && response.Get("ok").Bool()
+	}
+	response, err := ask(map[string]any{"method": "HEAD", "cache": "no-store", "referrerPolicy": "no-referrer"})
+	if err != nil {
+		_, err = ask(map[string]any{"method": "HEAD", "cache": "no-store", "referrerPolicy": "no-referrer", "mode": "no-cors"})
+		return err == nil
+	}
+	// Some servers refuse a HEAD for a page that they would send.
+	status := response.Get("status").Int()
+	return status < 400 || status == 405 || status == 501
 }
 
 func send(upload update.Upload) (int, error) {

@@ -69,7 +69,7 @@ func (d *Device) Drop(id string) error {
 }
 
 // Value is a stored answer or record.
-type Value struct{ Snapshot, Body string }
+type Value struct{ Label, Body string }
 
 // Cache is an offline.Cache in memory. It calls its device's functions one at a time.
 type Cache struct {
@@ -105,10 +105,10 @@ func (c *Cache) Read(key string) ([]byte, error) {
 	return nil, nil
 }
 
-// Snapshot implements offline.Cache.
-func (c *Cache) Snapshot(key string) (string, error) {
+// Label implements offline.Cache.
+func (c *Cache) Label(key string) (string, error) {
 	value, _ := c.get(key)
-	return value.Snapshot, nil
+	return value.Label, nil
 }
 
 // Has implements offline.Cache.
@@ -118,9 +118,9 @@ func (c *Cache) Has(key string) bool {
 }
 
 // Write implements offline.Cache.
-func (c *Cache) Write(key, snapshot string, data []byte) error {
+func (c *Cache) Write(key, label string, data []byte) error {
 	return c.change("write", func() error {
-		c.Values[key] = Value{snapshot, string(data)}
+		c.Values[key] = Value{label, string(data)}
 		return nil
 	})
 }

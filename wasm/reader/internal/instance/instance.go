@@ -2,6 +2,7 @@
 package instance
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"strconv"
@@ -9,11 +10,26 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/digest"
+	"github.com/channelbar/channelbar/cdfcore/snapshot/manifest"
 	"github.com/channelbar/channelbar/internal/core/hitlog"
 )
 
 // ErrUnreachable is what a Client answers when there is no connection.
 var ErrUnreachable = errors.New("the instance cannot be reached")
+
+// HasStatus reports whether an error is a refusal with that HTTP status.
+func HasStatus(err error, status int) bool {
+	problem, refused := errors.AsType[*api.Problem](err)
+	return refused && problem.Status == status
+}
+
+// RetryAfter is how long to wait if the error is a rate limit's, and otherwise 0.
+func RetryAfter(err error) time.Duration {
+	if problem, refused := errors.AsType[*api.Problem](err); refused && problem.Status == 429 {
+		return time.Duration(cmp.Or(problem.RetryAfter, 60)) * time.Second
+	}
+	return 0
+}
 
 // Client sends the body, unless it is nil, as JSON to a path relative to the site, and decodes a
 // 2xx answer into result, unless that is nil. A refusal is an *api.Problem.
@@ -70,6 +86,15 @@ func (c Client) Model(id string) (Model, error) {
 		err = errors.New("the instance's answer holds no channel")
 	}
 	return model, err
+}
+
+// Manifest is that of the channel's newest snapshot.
+func (c Client) Manifest(id string) (*manifest.Manifest, error) {
+	found, err := get[manifest.Manifest](c, ChannelPath(id)+"/manifest")
+	if found.Version > manifest.Version {
+		err = errors.New("the instance runs a newer Channelbar; reload the page to get that version")
+	}
+	return &found, err
 }
 
 // Digest is the channel's newest headlines.

@@ -6,8 +6,6 @@ package offline
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,17 +15,17 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
+	"github.com/channelbar/channelbar/cdfcore/snapshot/manifest"
 )
 
 // Cache is the device's store for one channel.
 type Cache interface {
 	// Read answers nil for a key that is not there.
 	Read(key string) ([]byte, error)
-	// Write stores a record, labelled with the snapshot that it belongs to.
-	Write(key, snapshot string, data []byte) error
-	// Snapshot is the label of a record, or "" when it is not there.
-	Snapshot(key string) (string, error)
+	// Write stores a record with a label, which can be had without reading the record.
+	Write(key, label string, data []byte) error
+	// Label is "" for a record that is not there.
+	Label(key string) (string, error)
 	// Has is also false when the cache cannot tell.
 	Has(key string) bool
 	// Download stores the instance's answers for the files, headers and all. It stores none that
@@ -56,38 +54,25 @@ type Progress struct {
 }
 
 const (
-	formatVersion = 1
-	indexKey      = "index"
 	// journalKey lists every key that may be in the cache, since browsers cannot list a large one.
 	journalKey = "journal"
 	inFlight   = 6
 )
-
-// index is also read by the service worker.
-type index struct {
-	Version   int               `json:"version"`
-	Snapshot  string            `json:"snapshot"`
-	Files     map[string]string `json:"files"`
-	Redirects map[string]string `json:"redirects"`
-}
 
 type journal struct {
 	Version int      `json:"version"`
 	Keys    []string `json:"keys"`
 }
 
-// Current names the snapshot that the cache serves, or is "" when it serves none.
-func Current(cache Cache) (string, error) { return cache.Snapshot(indexKey) }
-
 // Sync makes the cache serve the manifest's snapshot, fetching only the files that it lacks. After
 // an error the cache serves what it served before, and the next sync goes on where this one stopped.
-func Sync(ctx context.Context, cache Cache, manifest *instance.Manifest, report func(Progress)) error {
-	var old index
+func Sync(ctx context.Context, cache Cache, copied *manifest.Manifest, report func(Progress)) error {
+	var old Index
 	var unfinished journal
 	if err := errors.Join(load(cache, indexKey, &old, &old.Version), load(cache, journalKey, &unfinished, &unfinished.Version)); err != nil {
 		return err
 	}
-	next := indexOf(manifest)
+	next := indexOf(copied)
 	served, wanted := keysOf(old), keysOf(next)
 	maybeStored := map[string]bool{}
 	for _, key := range unfinished.Keys {
@@ -99,7 +84,7 @@ func Sync(ctx context.Context, cache Cache, manifest *instance.Manifest, report 
 	}
 
 	var missing []File
-	for _, entry := range manifest.Entries {
+	for _, entry := range copied.Entries {
 		if key := next.Files[entry.Copy]; key != "" && !served[key] {
 			missing = append(missing, File{key, entry.Copy, entry.Size})
 		}
@@ -110,7 +95,7 @@ func Sync(ctx context.Context, cache Cache, manifest *instance.Manifest, report 
 		err = download(ctx, cache, next.Snapshot, missing, maybeStored, report)
 	}
 	if err == nil {
-		err = save(cache, indexKey, next.Snapshot, next)
+		err = save(cache, indexKey, label(next.Snapshot), next)
 	}
 	switch {
 	case errors.Is(err, ErrFull):
@@ -124,20 +109,6 @@ func Sync(ctx context.Context, cache Cache, manifest *instance.Manifest, report 
 		return err
 	}
 	return cache.Delete(journalKey)
-}
-
-func indexOf(manifest *instance.Manifest) index {
-	next := index{formatVersion, manifest.Snapshot, make(map[string]string, len(manifest.Entries)), map[string]string{}}
-	for _, entry := range manifest.Entries {
-		if entry.Redirect == "" {
-			sum := sha256.Sum256([]byte(entry.Copy + "\n" + entry.Type + "\n" + entry.SHA256))
-			next.Files[entry.Copy] = base64.RawURLEncoding.EncodeToString(sum[:12])
-		} else if target, ok := manifest.Find(entry.URL); ok {
-			// The browser has to follow the redirect itself, or the page's relative links would have the wrong base.
-			next.Redirects[entry.Copy] = target.Copy
-		}
-	}
-	return next
 }
 
 func download(ctx context.Context, cache Cache, snapshot string, files []File, maybeStored map[string]bool, report func(Progress)) error {
@@ -191,14 +162,6 @@ func absentFrom(keys map[string]bool, others ...map[string]bool) []string {
 	})
 }
 
-func keysOf(of index) map[string]bool {
-	keys := make(map[string]bool, len(of.Files))
-	for _, key := range of.Files {
-		keys[key] = true
-	}
-	return keys
-}
-
 func load(cache Cache, key string, value any, version *int) error {
 	data, err := cache.Read(key)
 	if data == nil {
@@ -214,10 +177,10 @@ func load(cache Cache, key string, value any, version *int) error {
 	return nil
 }
 
-func save(cache Cache, key, snapshot string, value any) error {
+func save(cache Cache, key, label string, value any) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	return cache.Write(key, snapshot, data)
+	return cache.Write(key, label, data)
 }

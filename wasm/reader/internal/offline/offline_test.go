@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/channelbar/channelbar/cdfcore/snapshot/manifest"
 	"github.com/channelbar/channelbar/wasm/reader/internal/devicetest"
 	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
@@ -36,11 +37,11 @@ func newFixture(t *testing.T) *fixture {
 	return f
 }
 
-func (f *fixture) sync(files site, more ...instance.Entry) error {
+func (f *fixture) sync(files site, more ...manifest.Entry) error {
 	f.snapshots++
-	manifest := &instance.Manifest{Snapshot: fmt.Sprint(f.snapshots), Entries: more}
+	copied := &manifest.Manifest{Snapshot: fmt.Sprint(f.snapshots), Entries: more}
 	for path, body := range files {
-		manifest.Entries = append(manifest.Entries, instance.Entry{URL: "http://a.test" + path, Copy: path, SHA256: body, Size: len(body)})
+		copied.Entries = append(copied.Entries, manifest.Entry{URL: "http://a.test" + path, Copy: path, SHA256: body, Size: len(body)})
 	}
 	f.downloaded = nil
 	f.device.Serve = func(path, _ string) (string, error) {
@@ -48,7 +49,7 @@ func (f *fixture) sync(files site, more ...instance.Entry) error {
 		return files[path], nil
 	}
 	defer func() { slices.Sort(f.downloaded) }()
-	return offline.Sync(f.t.Context(), f.cache, manifest, func(progress offline.Progress) { f.progress = progress })
+	return offline.Sync(f.t.Context(), f.cache, copied, func(progress offline.Progress) { f.progress = progress })
 }
 
 // served is what the service worker would answer.
@@ -95,8 +96,8 @@ func TestOnlyChangedFilesAreFetched(t *testing.T) {
 
 func TestRedirectsAreKeptAsRedirectsToTheirEnd(t *testing.T) {
 	f := newFixture(t)
-	redirect := func(from, to string) instance.Entry {
-		return instance.Entry{URL: "http://a.test" + from, Copy: from, Redirect: "http://a.test" + to}
+	redirect := func(from, to string) manifest.Entry {
+		return manifest.Entry{URL: "http://a.test" + from, Copy: from, Redirect: "http://a.test" + to}
 	}
 	check(t, "error", nil, f.sync(site{"/d/": "page"}, redirect("/old", "/d"), redirect("/d", "/d/"), redirect("/loop", "/loop"), redirect("/out", "/absent")))
 	check(t, "served", site{"/d/": "page", "/d": "see /d/", "/old": "see /d/"}, f.served())
@@ -152,7 +153,7 @@ func TestEverySyncLeavesAWholeSnapshotAndNoLitter(t *testing.T) {
 
 func TestANewerFormatIsRefused(t *testing.T) {
 	f := newFixture(t)
-	f.cache.Values["index"] = devicetest.Value{Body: `{"version": 2, "files": []}`}
+	f.cache.Values["index"] = devicetest.Value{Body: `{"version": 3, "files": []}`}
 	if err := f.sync(site{"/a": "1"}); err == nil || !strings.Contains(err.Error(), "newer Channelbar") || len(f.cache.Values) != 1 {
 		t.Errorf("got %v, and %d values", err, len(f.cache.Values))
 	}
@@ -166,4 +167,19 @@ func TestEveryFileIsFetchedOnceWhateverItsBatch(t *testing.T) {
 	check(t, "error", nil, f.sync(files))
 	check(t, "downloads", len(files), len(f.downloaded))
 	check(t, "served whole", true, maps.Equal(files, f.served()))
+}
+
+func TestAPageIsFoundByItsOtherSpellings(t *testing.T) {
+	f := newFixture(t)
+	page := manifest.Entry{URL: "http://a.test/d/index.html", Copy: "/d/index.html", Role: manifest.RolePage}
+	check(t, "error", nil, f.sync(site{}, page))
+	check(t, "served", site{"/d/index.html": "", "/d/": "see /d/index.html", "/d": "see /d/index.html"}, f.served())
+}
+
+func TestALockedCopyServesNothingAndLosesNothing(t *testing.T) {
+	f, files := newFixture(t), site{"/a": "1"}
+	check(t, "errors", nil, errors.Join(f.sync(files), offline.SetLocked(f.cache, true), offline.SetLocked(f.cache, true)))
+	check(t, "served", site{}, f.served())
+	check(t, "errors", nil, errors.Join(offline.SetLocked(f.cache, false), offline.SetLocked(f.cache, false)))
+	check(t, "served", files, f.served())
 }

@@ -2,6 +2,7 @@
 package parts
 
 import (
+	"math"
 	"net/url"
 	"strconv"
 	"strings"
@@ -9,11 +10,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/words"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/records"
@@ -28,20 +28,17 @@ func ReaderPage(channel string) string {
 }
 
 // Size is a number of bytes as people say it.
-func Size(bytes int) string { return humanize.Bytes(uint64(max(bytes, 0))) }
-
-// CopySize is how large a copy is.
-func CopySize(bytes int, files int) string { return Size(bytes) + " in " + Count(files, "file") }
+func Size(bytes int) string { return words.Size(bytes) }
 
 // Number groups the digits.
-func Number(number int) string { return humanize.Comma(int64(number)) }
+func Number(number int) string { return words.Number(number) }
 
 // Count is a number with its noun, such as "1,200 files".
-func Count(number int, noun string) string {
-	if number != 1 {
-		noun += "s"
-	}
-	return Number(number) + " " + noun
+func Count(number int, noun string) string { return words.Count(number, noun) }
+
+// CopySize is how large a copy is.
+func CopySize(bytes int, files int) string {
+	return words.Size(bytes) + " in " + words.Count(files, "file")
 }
 
 // Period is what follows "every": "hour", "6 hours".
@@ -53,15 +50,32 @@ func Period(minutes int) string {
 	return words
 }
 
-// When is a time as seen from now, such as "3 hours ago".
+// When is a time as seen from now, to the nearest of its unit, such as "3 hours ago".
 func When(then, now time.Time) string {
-	if now.Sub(then).Abs() < time.Minute {
-		if then.After(now) {
-			return "in a moment"
-		}
+	distance := now.Sub(then).Abs()
+	switch {
+	case distance < time.Minute && then.After(now):
+		return "in a moment"
+	case distance < time.Minute:
 		return "just now"
+	case then.After(now):
+		return roughly(distance) + " from now"
 	}
-	return humanize.RelTime(then, now, "ago", "from now")
+	return roughly(distance) + " ago"
+}
+
+func roughly(length time.Duration) string {
+	const day = 24 * time.Hour
+	for _, unit := range []struct {
+		name   string
+		length time.Duration
+		below  int
+	}{{"minute", time.Minute, 60}, {"hour", time.Hour, 24}, {"day", day, 14}, {"week", 7 * day, 9}, {"month", 365 * day / 12, 12}} {
+		if count := int(length.Round(unit.length) / unit.length); count < unit.below {
+			return words.Count(count, unit.name)
+		}
+	}
+	return words.Count(int(math.Round(length.Hours()/24/365)), "year")
 }
 
 // Typed completes an address that was typed without its scheme.
@@ -118,7 +132,7 @@ func CrawlProgress(status api.Status) *ui.Node {
 		return Notice("warning", status.Waiting)
 	}
 	progress := status.Progress
-	caption := "Copying the site: " + Number(progress.Done) + " of " + Count(progress.Total, "file")
+	caption := "Copying the site: " + words.Number(progress.Done) + " of " + words.Count(progress.Total, "file")
 	return Progress(caption, progress.Done, progress.Total)
 }
 

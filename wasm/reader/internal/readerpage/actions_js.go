@@ -2,17 +2,11 @@ package readerpage
 
 import (
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"syscall/js"
 
-	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/wasm/internal/converter"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
-	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
 func (p *page) act(action, value string) {
@@ -32,7 +26,21 @@ func (p *page) act(action, value string) {
 	case "pane":
 		p.paneOpen = !p.paneOpen
 	case "search":
-		p.query, p.shownHeadlines = value, headlinesAtOnce
+		p.search(value)
+	case "find":
+		p.focusSearch()
+	case "menu":
+		p.menuOpen = !p.menuOpen
+	case "next":
+		p.step(1)
+	case "previous":
+		p.step(-1)
+	case "unread-only":
+		p.prefer(func(preferences *records.Preferences) { preferences.UnreadOnly = value == "true" })
+	case "read-everything":
+		p.markEverythingRead()
+	case "dismiss-import":
+		p.lastImport = listImport{}
 	case "more":
 		p.shownHeadlines += headlinesAtOnce
 	case "dismiss":
@@ -61,11 +69,16 @@ func (p *page) act(action, value string) {
 }
 
 func (p *page) actOn(c *channel, action string) {
+	p.menuOpen = false
 	switch action {
 	case "update":
 		p.updateNow(c, true)
 	case "read-all":
-		p.saved(p.reader.Records.MarkRead(c.URL, slices.Collect(maps.Keys(c.Unread))...))
+		p.saved(p.reader.Records.MarkAllRead(c.URL))
+	case "live":
+		p.markRead(c, p.item)
+	case "rename":
+		p.rename(c)
 	case "unsubscribe":
 		if browser.Confirm("Unsubscribe from " + c.title() + ", and remove its pages from this device?") {
 			p.saved(p.reader.Unsubscribe(c.URL))
@@ -73,68 +86,16 @@ func (p *page) actOn(c *channel, action string) {
 	}
 }
 
-func (p *page) signOut() {
-	if err := p.reader.SignOut(); err != nil {
-		p.saved(fmt.Errorf("signing out did not finish: %w", err))
-		return
-	}
-	p.owner, p.message = false, message{"good", "you are signed out, and no private channel is left on this device"}
-	p.saved(nil)
-}
-
-func (p *page) exportOPML() {
-	list := make([]api.Subscription, len(p.channels))
-	for i, c := range p.channels {
-		list[i] = api.Subscription{
-			Title: c.title(), URL: c.URL, SiteURL: c.listing.Channel.URL, Mode: string(c.Mode), IntervalMinutes: c.IntervalMinutes,
+func (p *page) markEverythingRead() {
+	var err error
+	for _, c := range p.channels {
+		if len(c.Unread) > 0 {
+			err = errors.Join(err, p.reader.Records.MarkAllRead(c.URL))
 		}
 	}
-	if text, err := converter.WriteOPML("Channelbar subscriptions", list); !p.report(err) {
-		ui.Download("channels.opml", "text/x-opml", []byte(text))
-	}
+	p.saved(err)
 }
 
-func (p *page) importOPML() {
-	list, err := chosenOPML(ui.ByID("opml"))
-	if p.report(err) || list == nil {
-		return
-	}
-	added := 0
-	var refusals []string
-	// The newest subscription is shown first, so the list is taken from its end.
-	for i, entry := range slices.Backward(list) {
-		p.message = message{"note", fmt.Sprintf("importing %d of %s", len(list)-i, parts.Count(len(list), "channel"))}
-		p.draw()
-		if isNew, err := p.reader.Restore(entry.URL, entry.Mode, entry.IntervalMinutes); err != nil {
-			refusals = append(refusals, entry.URL+" was left out: "+err.Error())
-		} else if isNew {
-			added++
-		}
-	}
-	p.message = message{"good", "added " + parts.Count(added, "channel")}
-	if had := len(list) - added - len(refusals); had > 0 {
-		p.message.text += fmt.Sprintf("; you had %d already", had)
-	}
-	if len(refusals) > 0 {
-		p.message = message{"warning", p.message.text + ". " + strings.Join(refusals, ". ")}
-	}
-	p.saved(nil)
-}
-
-// chosenOPML is nil if the visitor chose no file.
-func chosenOPML(input ui.Element) ([]api.Subscription, error) {
-	file := input.Get("files").Index(0)
-	if !file.Truthy() {
-		return nil, nil
-	}
-	buffer, err := ui.Await(file.Call("arrayBuffer"))
-	input.Set("value", "") // Choosing the same file again is then a change.
-	if err != nil {
-		return nil, err
-	}
-	list, err := converter.ReadOPML(ui.GoBytes(buffer))
-	if err == nil && len(list) == 0 {
-		err = errors.New("that file lists no channels")
-	}
-	return list, err
+func (p *page) prefer(edit func(*records.Preferences)) {
+	p.saved(p.reader.Records.EditPreferences(edit))
 }

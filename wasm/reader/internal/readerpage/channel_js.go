@@ -2,139 +2,178 @@ package readerpage
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/cdfcore/button"
+	"github.com/channelbar/channelbar/cdfcore/digest"
+	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/words"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
+	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
 	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
 	"github.com/channelbar/channelbar/wasm/reader/internal/records"
-	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
+
+// channel is a subscription with its listing, and what is happening to it in this tab.
+type channel struct {
+	records.Subscription
+	listing records.Listing
+	// headlines and order are made from the listing when they are first needed.
+	headlines *digest.Digest
+	order     []string
+
+	status api.Status
+	// sync is nil unless the copy is being synced.
+	sync *offline.Progress
+	// stopUpdate is nil unless an update is running.
+	stopUpdate context.CancelFunc
+	started    time.Time
+	// due is zero when no update is planned.
+	due time.Time
+	// asked marks an update that the visitor has asked for.
+	asked bool
+}
+
+func (c *channel) title() string { return cmp.Or(c.Name, c.listing.Channel.Label(), c.URL) }
+
+// gleams marks a folder for as long as anything in it is unread.
+func (c *channel) gleams(node *cdfcore.Node) bool {
+	if len(c.Unread) == 0 || node == &c.listing.Channel.Node {
+		return len(c.Unread) > 0
+	}
+	return c.Unread[node.URL] || slices.ContainsFunc(node.Children, func(child *cdfcore.Node) bool { return child.Listed() && c.gleams(child) })
+}
+
+// notStored reports whether a listed page is missing from the copy on this device.
+func (c *channel) notStored(url string) bool {
+	_, stored := c.listing.Stored[url]
+	return c.Copy.Snapshot != "" && url != "" && !stored
+}
+
+// source is where a listed page or a logo is loaded from: the copy, else its own site. It is empty for other schemes.
+func (c *channel) source(url string) string {
+	if stored, ok := c.listing.Stored[url]; ok {
+		return stored.Path
+	}
+	if weburl.IsWeb(url) {
+		return url
+	}
+	return ""
+}
+
+// frameSource is empty for a page that is not in the copy and that this browser cannot show either.
+func (c *channel) frameSource(url string) string {
+	source := c.source(url)
+	mixedContent := strings.HasPrefix(source, "http:") && window.Get("location").Get("protocol").String() == "https:"
+	if source == url && (mixedContent || !browser.Online()) {
+		return ""
+	}
+	return source
+}
+
+func (c *channel) copy() replay.Copy { return replay.Copy(c.ID).Under(browser.Folder()) }
+
+// isCopied tells a source in a copy from a live one.
+func isCopied(source string) bool { return strings.HasPrefix(source, "/") }
+
+// pathOf is where the copy would have any web address, or "".
+func (c *channel) pathOf(address string) string {
+	parsed, err := weburl.Parse(address)
+	if err != nil || !parsed.IsWeb() || c.Snapshot == "" {
+		return ""
+	}
+	return c.copy().Path(parsed)
+}
+
+// addressOf is the reverse of pathOf. It prefers the address by which the channel lists the page.
+func (c *channel) addressOf(path string) string {
+	if node := c.nodeStoredAt(path); node != nil {
+		return node.URL
+	}
+	path, fragment, _ := strings.Cut(path, "#")
+	if address, ok := c.copy().URL(path); ok {
+		return offline.WithFragment(address.String(), fragment)
+	}
+	return ""
+}
+
+// nodeStoredAt is the item for just that path and fragment, or nil.
+func (c *channel) nodeStoredAt(path string) *cdfcore.Node {
+	path = unescaped(path)
+	for node := range c.listing.Pages {
+		if stored, ok := c.listing.Stored[node.URL]; ok && unescaped(stored.Path) == path {
+			return node
+		}
+	}
+	return nil
+}
+
+// unescaped lets paths be compared, since a browser escapes more of their characters than the instance does.
+func unescaped(path string) string {
+	if plain, err := url.PathUnescape(path); err == nil {
+		return plain
+	}
+	return path
+}
+
+// awaitsCopy reports whether the instance is, as far as is known, still making its first copy.
+func (c *channel) awaitsCopy() bool {
+	return c.ID != "" && c.Snapshot == "" && c.Problem == "" && c.status.State != api.Failed
+}
 
 // standing says in a line how the channel is kept, and how fresh it is.
 func (c *channel) standing() string {
 	switch {
+	case c.Imported:
+		return "Not read yet"
 	case c.Copy.Snapshot != "":
 		unbroken := strings.ReplaceAll("synced "+parts.When(c.Copy.Synced, time.Now()), " ", "\u00a0")
-		return "On this device · " + parts.Size(c.Copy.Bytes) + ", " + unbroken
+		return "On this device · " + words.Size(c.Copy.Bytes) + ", " + unbroken
 	case c.Mode == records.Offline:
 		return "Not stored yet"
-	case c.Mode == records.Notify:
-		return "Checked " + parts.When(c.Checked, time.Now())
+	case c.Mode == records.List:
+		return "Just listed"
+	case c.Checked.IsZero():
+		return "Not checked yet"
 	}
-	return "Just listed"
+	return "Checked " + parts.When(c.Checked, time.Now())
 }
 
 // activity shows what is being done to the channel and what has gone wrong.
 func (c *channel) activity() *ui.Node {
 	activity := ui.El("div stack slot activity")
 	if sync := c.sync; sync != nil && sync.Total > 0 {
-		caption := fmt.Sprintf("Storing %s of %s, %s", parts.Size(sync.DoneBytes), parts.Size(sync.TotalBytes), parts.Count(sync.Total, "file"))
+		caption := fmt.Sprintf("Storing %s of %s, %s", words.Size(sync.DoneBytes), words.Size(sync.TotalBytes), words.Count(sync.Total, "file"))
 		activity.Add(parts.Progress(caption, sync.Done, sync.Total))
 	} else {
 		activity.Add(parts.CrawlProgress(c.status))
 	}
+	return activity.Add(parts.Notice("warning", c.problem()))
+}
+
+func (c *channel) problem() string {
 	problem := c.Problem
-	if problem == "" && c.status.LastError != "" {
-		problem = "the instance could not update it: " + c.status.LastError
+	switch {
+	case problem != "":
+	case c.status.Held != nil:
+		return "an update is held back, so this is the copy from before it. " + api.Sentence(c.status.Held.Reason)
+	case c.status.LastError != "":
+		problem = "the site could not be copied: " + c.status.LastError
 	}
 	if problem != "" && c.Copy.Snapshot != "" {
-		problem = api.Sentence(problem) + " The copy on this device is kept."
+		return api.Sentence(problem) + " The copy on this device is kept."
 	}
-	return activity.Add(parts.Notice("warning", problem))
+	return problem
 }
 
 func (c *channel) updateButton() *ui.Node {
-	return ui.Button("button", "Update", "update", c.URL).Class("busy", c.busy())
-}
-
-func (p *page) channelPage(c *channel) *ui.Node {
-	heading := cmp.Or(p.heading, c.title())
-	toolbar := ui.El("header toolbar",
-		ui.El("div toolbar-title", ui.Say("h1", heading), ui.Say("p muted small", c.standing())),
-		ui.El("div row", c.updateButton(),
-			ui.Say("a button", "Details").Attr("href", route{view: viewDetails, channel: c.URL}.fragment()),
-			ui.If(weburl.IsWeb(p.route.page), ui.Link(p.route.page, "Live page").Class("button outward", true))))
-	above := ui.El("div stack slot above-frame", c.activity(), ui.If(p.route.page == c.listing.Channel.URL, software(c)))
-
-	var content *ui.Node
-	switch {
-	case p.frameSource != "":
-		content = ui.El("div page-frame", frame(p.frameSource, heading, p.openings))
-	case p.awaitsCopy:
-		content = placeholder("Making the first copy", "The page opens here as soon as the instance has it.")
-	case !weburl.IsWeb(p.framed):
-		content = placeholder("Not a web page", "The reader opens only http and https addresses, and this item's is "+p.framed)
-	case !browser.Online():
-		content = placeholder("Not on this device", "This page is not part of a copy, so it needs a connection.")
-	default:
-		content = placeholder("Open the live page", "This page is not in a copy, and a browser shows no plain HTTP page inside an HTTPS one.")
-	}
-	return ui.El("div channel-page", toolbar, above, content)
-}
-
-func placeholder(heading, text string) *ui.Node {
-	return ui.El("div placeholder", ui.Say("h2", heading), ui.Say("p muted", text))
-}
-
-// software tells of the versions on offer. It links to no download: nothing is ever installed.
-func software(c *channel) *ui.Node {
-	offers := ui.El("ul software")
-	for _, offered := range c.listing.Software() {
-		offers.Add(ui.El("li",
-			ui.El("p row", ui.Say("strong", cmp.Or(offered.Title, offered.Name)),
-				ui.If(offered.Version != "", ui.Say("span badge note", "Version "+strings.ReplaceAll(offered.Version, ",", "."))),
-				ui.If(weburl.IsWeb(offered.URL), ui.Link(offered.URL, "About this version"))),
-			ui.Say("p muted small", strings.TrimSpace(offered.Abstract+" Channelbar installs nothing."))))
-	}
-	return ui.If(len(offers.Children) > 0, offers)
-}
-
-func (p *page) details(c *channel) *ui.Node {
-	root := c.listing.Channel
-	heading := ui.El("header channel-heading", p.logo(c), ui.El("div", ui.Say("h1", c.title()), ui.Say("p muted", c.standing())))
-	actions := ui.El("div row", c.updateButton(),
-		ui.Say("a button", "Change subscription").Attr("href", button.SubscribePage(c.URL)),
-		ui.Button("button", "Mark all as read", "read-all", c.URL).Flag("disabled", len(c.Unread) == 0),
-		ui.Button("button danger", "Unsubscribe", "unsubscribe", c.URL))
-	return ui.El("div sheet", ui.El("div card stack details", heading,
-		ui.El("div stack slot", ui.If(root.Abstract != "", ui.Say("p abstract", root.Abstract)), software(c), c.activity()),
-		p.facts(c).Node, actions))
-}
-
-func (p *page) facts(c *channel) parts.Facts {
-	root, now := c.listing.Channel, time.Now()
-	facts := parts.NewFacts().Say("Subscription", parts.ModeNames[c.Mode]).Say("Schedule", root.Schedule.Sentence())
-	if c.IntervalMinutes > 0 && c.Mode != records.List {
-		facts.Say("You check", "Every "+parts.Period(c.IntervalMinutes))
-	}
-	facts.Say("Last checked", parts.When(c.Checked, now))
-	if c.Copy.Snapshot != "" {
-		eviction := "The browser may clear it if space runs short."
-		if p.persistent {
-			eviction = "The browser has agreed to keep it."
-		}
-		facts.Say("On this device", parts.CopySize(c.Copy.Bytes, c.Copy.Files)+". "+eviction)
-	}
-	if c.Private {
-		facts.Say("Private", "Signing out removes it from this device.")
-	}
-	if update.Logs(c.Subscription, root) {
-		facts.Say("Page views", "Reported to "+parts.Host(c.LogOrigin))
-	} else if update.LogOrigin(root) != "" {
-		facts.Say("Page views", "Not reported")
-	}
-	facts.Show("Channel file", ui.Link(c.URL, c.URL))
-	if c.status.MovedTo != "" {
-		facts.Show("Moved to", ui.Say("a", c.status.MovedTo).Attr("href", button.SubscribePage(c.status.MovedTo)))
-	}
-	if c.Snapshot != "" {
-		facts.Show("Export", parts.Exports(c.ID))
-	}
-	return facts
+	return ui.Button("", "Update", "update", c.URL).Class("busy", c.busy())
 }

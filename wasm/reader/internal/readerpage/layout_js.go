@@ -11,7 +11,7 @@ import (
 )
 
 // layout gives every part a fixed place, so that a frame is not reloaded when something appears before it.
-func (p *page) layout(unread int) []*ui.Node {
+func (p *page) layout() []*ui.Node {
 	var content *ui.Node
 	switch c := p.channel(p.route.channel); {
 	case p.route.view == viewDesktop:
@@ -23,27 +23,37 @@ func (p *page) layout(unread int) []*ui.Node {
 	default:
 		content = p.channelPage(c)
 	}
-	content.Attr("data-key", strconv.Itoa(p.openings))
+	content.Attr("data-key", strconv.Itoa(p.opening))
 	return []*ui.Node{
-		ui.El("div reader", p.strip(unread), p.sidebar(unread), ui.El("div stage", p.messages(), content)).
+		ui.El("div reader", p.strip(), p.sidebar(), ui.El("div stage", p.messages(), content)).
 			Class("pane-open", p.paneOpen).Flag("inert", p.saver.running()),
 		p.screenSaver(),
 	}
 }
 
-// strip stands in for the sidebar on a narrow screen.
-func (p *page) strip(unread int) *ui.Node {
-	toggle := ui.Button("place", "Channels", "pane", "").Attr("aria-expanded", strconv.FormatBool(p.paneOpen))
-	return ui.El("div strip", toggle.Add(unreadCount(unread)))
+// strip stands in for the sidebar on a narrow screen, where there is no toolbar.
+func (p *page) strip() *ui.Node { return ui.El("div strip", p.paneButton("place"), p.offlineBadge()) }
+
+func (p *page) paneButton(classes string) *ui.Node {
+	return ui.El("button pane-button "+classes, ui.Say("span pane-label", "Channels"), unreadCount(p.unread())).
+		Attr("type", "button").Action("pane", "").Attr("aria-expanded", strconv.FormatBool(p.paneOpen))
+}
+
+func (p *page) offline() bool { return p.unreachable || !browser.Online() }
+
+// offlineBadge stands in for the message on a narrow screen.
+func (p *page) offlineBadge() *ui.Node {
+	return ui.If(p.offline(), ui.Say("span badge narrow", "Offline"))
 }
 
 func unreadCount(unread int) *ui.Node {
 	return ui.If(unread > 0, ui.El("span unread", ui.Text(strconv.Itoa(unread)), ui.Say("span visually-hidden", " new")))
 }
 
-func (p *page) sidebar(unread int) *ui.Node {
+func (p *page) sidebar() *ui.Node {
+	unread := p.unread()
 	place := func(label, view string) *ui.Node {
-		button := ui.Button("place", label, "view", view)
+		button := ui.Control("place", label, "view", view)
 		if p.route.view == view && p.route.channel == "" {
 			button.Attr("aria-current", "page")
 		}
@@ -51,33 +61,35 @@ func (p *page) sidebar(unread int) *ui.Node {
 	}
 	pane := ui.Say("p pane-empty", "Your channels will appear here.")
 	if len(p.channels) > 0 {
-		pane = bar.Pane(p.barChannels(), &p.bar)
+		if pane = bar.Pane(p.barChannels(), &p.bar); len(pane.Children) == 0 {
+			pane = ui.Say("p pane-empty", "Nothing is unread.")
+		}
 	}
 	hasPrivate := slices.ContainsFunc(p.channels, func(c *channel) bool { return c.Private })
 	return ui.El("nav sidebar",
 		ui.El("div places",
 			place("Start page", "").Add(unreadCount(unread)),
 			ui.If(len(p.having(desktopItem)) > 0, place("Desktop", viewDesktop)),
-			ui.If(len(p.having(screenSaver)) > 0, ui.Button("place", "Screen saver", "saver", ""))),
+			ui.If(len(p.having(screenSaver)) > 0, ui.Control("place", "Screen saver", "saver", ""))),
+		ui.El("div filters", parts.Checkbox("Unread only", "unread-only", p.preferences.UnreadOnly),
+			ui.Control("place", "Mark everything read", "read-everything", "").Flag("disabled", unread == 0),
+		).Flag("hidden", len(p.channels) == 0),
 		pane,
 		ui.El("div tools",
 			ui.El("input").Attr("id", "opml").Attr("type", "file").Attr("data-action", "import").Flag("hidden", true),
 			ui.Say("a tool wide", "Add a channel").Attr("href", "subscribe.html"),
-			ui.Button("tool", "Import OPML", "choose-opml", ""),
-			ui.Button("tool", "Export OPML", "export", "").Flag("disabled", len(p.channels) == 0),
-			ui.If(p.installPrompt.Truthy(), ui.Button("tool wide", "Install the app", "install", "")),
-			ui.If(p.owner || hasPrivate, ui.Button("tool wide", "Sign out", "sign-out", ""))),
+			ui.Control("tool", "Import OPML", "choose-opml", ""),
+			ui.Control("tool", "Export OPML", "export", "").Flag("disabled", len(p.channels) == 0),
+			ui.If(p.installPrompt.Truthy(), ui.Control("tool wide", "Install the app", "install", "")),
+			ui.If(p.owner || hasPrivate || p.locked > 0, ui.Control("tool wide", "Sign out", "sign-out", ""))),
 	).Attr("aria-label", "Channel bar")
 }
 
 func (p *page) messages() *ui.Node {
-	messages := ui.El("div messages")
-	if p.message.text != "" {
-		messages.Add(ui.El("div message "+p.message.tone,
-			parts.Notice(p.message.tone, p.message.text), ui.Button("button quiet small", "Dismiss", "dismiss", "")))
-	}
-	if p.unreachable || !browser.Online() {
-		messages.Add(ui.El("div message", parts.Notice("", "you are offline, and reading what is on this device")))
-	}
-	return messages
+	return ui.El("div messages", p.message.draw("dismiss"), p.importOutcome().draw("dismiss-import"), p.lockNotice(),
+		ui.If(p.offline(), ui.El("div message wide", parts.Notice("", "you are offline, and reading what is on this device"))))
+}
+
+func (m message) draw(dismiss string) *ui.Node {
+	return ui.If(m.text != "", ui.El("div message "+m.tone, parts.Notice(m.tone, m.text), ui.Button("quiet small", "Dismiss", dismiss, "")))
 }

@@ -4,7 +4,6 @@ package readerpage
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -12,13 +11,10 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
-	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/digest"
-	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/internal/bar"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
-	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
 	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
@@ -28,41 +24,32 @@ var (
 	document = window.Get("document")
 )
 
-// channel is a subscription with its listing, and what is happening to it in this tab.
-type channel struct {
-	records.Subscription
-	listing   records.Listing
-	headlines *digest.Digest
-
-	status api.Status
-	// sync is nil unless the copy is being synced.
-	sync *offline.Progress
-	// stopUpdate is nil unless an update is running.
-	stopUpdate context.CancelFunc
-	// due is zero when no update is planned.
-	due     time.Time
-	recrawl bool
-}
-
 type page struct {
 	reader   *update.Reader
 	view     *ui.View
 	pictures *bar.Loader
 	bar      bar.State
 
-	loading   sync.Mutex
-	channels  []*channel
-	headlines *digest.Digest
+	loading sync.Mutex
+	// channels are in the bar's order. Those that are locked are only counted.
+	channels    []*channel
+	locked      int
+	preferences records.Preferences
+	headlines   *digest.Digest
 
-	stage
-	saver saver
-	// query and shownHeadlines belong to the start page.
-	query          string
+	shown
+	history history
+	frames  frameListeners
+	saver   saver
+	// shownHeadlines belongs to the start page.
 	shownHeadlines int
+	lastImport     listImport
 
-	owner, unreachable, persistent bool
-	// paneOpen shows the channel bar on a screen too narrow for both it and the page.
-	paneOpen bool
+	owner, unreachable bool
+	// askedToPersist is set once the browser has been asked to keep the storage, and persistent is its answer.
+	askedToPersist, persistent bool
+	// paneOpen shows the channel bar, and menuOpen the toolbar's buttons, on a screen too narrow for them.
+	paneOpen, menuOpen bool
 	// installPrompt is the browser's offer to install the app, if it has made one.
 	installPrompt js.Value
 	message       message
@@ -73,14 +60,15 @@ type message struct{ tone, text string }
 
 // Start draws the reader from what the device holds, and only then turns to the network.
 func Start(reader *update.Reader) {
-	p := &page{reader: reader, view: ui.NewView("app"), shownHeadlines: headlinesAtOnce}
+	p := &page{reader: reader, view: ui.NewView("app")}
 	p.forgetPictures()
 	root := ui.ByID("app")
 	ui.OnAction(root, p.act)
 	bar.Bind(root, p.act)
 	p.watchFrames(root)
 	p.watchSaver()
-	ui.On(window, "hashchange", func(ui.Event) { go p.follow(currentRoute()) })
+	document.Call("addEventListener", "keydown", p.frames.key)
+	ui.On(window, "popstate", func(ui.Event) { go p.followAddress() })
 	// This is the last that a page may hear before it is closed.
 	ui.On(document, "visibilitychange", func(ui.Event) { p.end(p.endViews) })
 	ui.On(window, "beforeinstallprompt", func(event ui.Event) {
@@ -90,8 +78,9 @@ func Start(reader *update.Reader) {
 
 	p.load()
 	p.startDueUpdates()
-	p.follow(currentRoute())
+	p.followAddress()
 	browser.OnOtherTab(p.reload)
+	browser.OnSession(p.checkSession)
 	go p.keepUpToDate()
 }
 
@@ -99,10 +88,13 @@ func Start(reader *update.Reader) {
 func (p *page) load() {
 	p.loading.Lock()
 	defer p.loading.Unlock()
-	subscriptions, err := p.reader.Records.Subscriptions()
+	all, err := p.reader.Records.Subscriptions()
 	if p.report(err) {
 		return
 	}
+	preferences, err := p.reader.Records.Preferences()
+	p.report(err)
+	subscriptions := records.ByFolder(slices.DeleteFunc(slices.Clone(all), func(s records.Subscription) bool { return s.Locked }))
 	// Everything is read before anything changes, since the page may be drawn during a read.
 	listings := map[string]records.Listing{}
 	for _, subscription := range subscriptions {
@@ -115,12 +107,13 @@ func (p *page) load() {
 	for i, subscription := range subscriptions {
 		c := cmp.Or(p.channel(subscription.URL), &channel{})
 		if listing, isNew := listings[subscription.URL]; isNew {
-			c.listing, c.headlines = listing, nil
+			if c.listing.Channel != nil {
+				p.bar.Follow(c.URL, &c.listing.Channel.Node, &listing.Channel.Node)
+			}
+			c.listing, c.headlines, c.order = listing, nil, nil
 		}
-		if c.Mode != subscription.Mode || c.ID != subscription.ID || c.IntervalMinutes != subscription.IntervalMinutes {
-			c.replan(subscription)
-		}
-		c.Subscription, channels[i] = subscription, c
+		c.take(subscription)
+		channels[i] = c
 	}
 	for _, old := range p.channels {
 		if old.stopUpdate != nil && !slices.Contains(channels, old) {
@@ -130,14 +123,22 @@ func (p *page) load() {
 	if len(listings) > 0 || len(channels) != len(p.channels) {
 		p.headlines = nil
 	}
-	p.channels = channels
+	p.channels, p.locked = channels, len(all)-len(channels)
+	p.preferences, p.bar.UnreadOnly = preferences, preferences.UnreadOnly
+	if len(all) > 0 && !p.askedToPersist {
+		p.askedToPersist = true
+		go func() {
+			p.persistent = browser.Persist()
+			p.drawSoon()
+		}()
+	}
 }
 
 // reload shows what has changed in storage.
 func (p *page) reload() {
 	p.load()
-	if route := p.route; route.channel != "" && p.channel(route.channel) == nil || p.awaitsCopy && !p.channel(route.channel).awaitsCopy() {
-		p.follow(route)
+	if c := p.channel(p.route.channel); p.route.channel != "" && c == nil || p.awaitsCopy && !c.awaitsCopy() {
+		p.follow(p.route)
 	}
 	p.startDueUpdates()
 	p.draw()
@@ -165,11 +166,18 @@ func (p *page) channel(url string) *channel {
 	return nil
 }
 
+func (p *page) barChannel(c *channel) bar.Channel {
+	return bar.Channel{
+		ID: c.URL, Root: &c.listing.Channel.Node, Name: c.Name, Folder: c.Folder, Gleams: c.gleams,
+		NotStored: func(node *cdfcore.Node) bool { return c.notStored(node.URL) },
+		Picture:   func(url string) bar.Picture { return p.picture(c, url) },
+	}
+}
+
 func (p *page) barChannels() []bar.Channel {
 	channels := make([]bar.Channel, len(p.channels))
 	for i, c := range p.channels {
-		picture := func(url string) bar.Picture { return p.picture(c, url) }
-		channels[i] = bar.Channel{ID: c.URL, Root: &c.listing.Channel.Node, Gleams: c.gleams, Picture: picture}
+		channels[i] = p.barChannel(c)
 	}
 	return channels
 }
@@ -184,43 +192,15 @@ func (p *page) picture(c *channel, url string) bar.Picture {
 	return bar.Picture{}
 }
 
-func (c *channel) title() string {
-	if title := c.listing.Channel.Label(); title != "" {
-		return title
+func (p *page) unread() (count int) {
+	for _, c := range p.channels {
+		count += len(c.Unread)
 	}
-	return c.URL
-}
-
-// gleams marks a folder for as long as anything in it is unread.
-func (c *channel) gleams(node *cdfcore.Node) bool {
-	if len(c.Unread) == 0 || node == &c.listing.Channel.Node {
-		return len(c.Unread) > 0
-	}
-	return c.Unread[node.URL] || slices.ContainsFunc(node.Children, func(child *cdfcore.Node) bool { return child.Listed() && c.gleams(child) })
-}
-
-// source is where a page or logo is loaded from: the copy, else its own site. It is empty for other schemes.
-func (c *channel) source(url string) string {
-	if stored, ok := c.listing.Stored[url]; ok {
-		return stored.Path
-	}
-	if weburl.IsWeb(url) {
-		return url
-	}
-	return ""
-}
-
-// awaitsCopy reports whether the instance is, as far as is known, still making its first copy.
-func (c *channel) awaitsCopy() bool {
-	return c.ID != "" && c.Snapshot == "" && c.Problem == "" && c.status.State != api.Failed
+	return count
 }
 
 func (p *page) draw() {
-	unread := 0
-	for _, c := range p.channels {
-		unread += len(c.Unread)
-	}
-	title := "Reader – Channelbar"
+	title, unread := "Reader – Channelbar", p.unread()
 	if unread > 0 {
 		title = fmt.Sprintf("(%d) %s", unread, title)
 	}
@@ -228,7 +208,7 @@ func (p *page) draw() {
 		document.Set("title", title)
 		browser.SetBadge(unread)
 	}
-	p.view.Draw(p.layout(unread)...)
+	p.view.Draw(p.layout()...)
 }
 
 // drawSoon gathers a burst of small changes, such as a sync's progress, into one drawing.

@@ -1,14 +1,19 @@
 package readerpage
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/button"
 	"github.com/channelbar/channelbar/cdfcore/digest"
+	"github.com/channelbar/channelbar/internal/core/words"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
+	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
 	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
+	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
 const (
@@ -32,11 +37,14 @@ func (p *page) allHeadlines() *digest.Digest {
 }
 
 func (p *page) startPage() *ui.Node {
-	if len(p.channels) == 0 {
+	switch {
+	case len(p.channels) == 0 && p.locked > 0:
+		return ui.El("div sheet", placeholder("Your channels are locked", "They come back, with their copies and gleams, when you sign in."))
+	case len(p.channels) == 0:
 		return welcome()
 	}
 	updating := slices.ContainsFunc(p.channels, (*channel).busy)
-	search := ui.El("input").Attr("type", "search").Attr("data-action", "search").Attr("value", p.query).
+	search := ui.El("input").Attr("type", "search").Attr("data-action", "search").Attr("id", "search").Attr("value", p.route.query).
 		Attr("aria-label", "Search headlines").Attr("placeholder", "Search headlines")
 	cards := ui.El("ul subscriptions")
 	for _, c := range p.channels {
@@ -44,16 +52,69 @@ func (p *page) startPage() *ui.Node {
 	}
 	return ui.El("div sheet", ui.El("div start",
 		ui.El("header row", ui.Say("h1 spacer", "Headlines"), search,
-			ui.Button("button", "Update all", "update-all", "").Class("busy", updating)),
+			ui.Button("", "Update all", "update-all", "").Class("busy", updating)),
 		p.headlineList(),
-		ui.El("section stack", ui.Say("h2", "Your channels"), cards)))
+		ui.El("section stack", ui.Say("h2", "Your channels"), cards,
+			ui.If(!p.persistent && browser.ClearsIdleSites(), parts.Notice("note", idleWarning)))))
+}
+
+func (p *page) search(query string) {
+	p.replaceRoute(route{query: query})
+	p.shownHeadlines = headlinesAtOnce
+}
+
+func (p *page) focusSearch() {
+	if p.route.channel != "" || p.route.view != "" {
+		p.visit(route{})
+	}
+	p.paneOpen = false
+	p.draw()
+	if box := ui.ByID("search"); box != nil {
+		box.Focus()
+	}
+}
+
+// otherGleams are headlines for what gleams and is no item of the digest: a cover, a folder's own
+// page, a desktop item or a new version of software.
+func (p *page) otherGleams() (items []digest.Item) {
+	for _, c := range p.channels {
+		if len(c.Unread) == 0 {
+			continue
+		}
+		left := maps.Clone(c.Unread)
+		for _, item := range c.headlines.Items {
+			delete(left, item.URL)
+		}
+		if left[records.SoftwareKey] {
+			items = append(items, digest.Item{Channel: c.URL, Title: "A new version of its software"})
+		}
+		for node := range c.listing.Channel.All {
+			if left[node.URL] {
+				delete(left, node.URL)
+				items = append(items, digest.Item{Channel: c.URL, Title: cmp.Or(node.Label(), c.title()), URL: node.URL, Summary: node.Abstract})
+			}
+		}
+	}
+	return items
+}
+
+func (p *page) foundHeadlines() []digest.Item {
+	found := p.allHeadlines().Search(p.route.query).Items
+	if p.preferences.UnreadOnly && p.route.query == "" {
+		found = slices.DeleteFunc(slices.Clone(found), func(item digest.Item) bool { return !p.channel(item.Channel).Unread[item.URL] })
+	}
+	if others := (digest.Digest{Items: p.otherGleams()}).Search(p.route.query).Items; len(others) > 0 {
+		return append(others, found...)
+	}
+	return found
 }
 
 func (p *page) headlineList() *ui.Node {
-	found, now := p.allHeadlines().Search(p.query).Items, time.Now()
+	found, now := p.foundHeadlines(), time.Now()
 	list := ui.El("ol headlines")
 	for _, item := range found[:min(len(found), p.shownHeadlines)] {
-		source := item.ChannelTitle
+		c := p.channel(item.Channel)
+		source := c.title()
 		if item.Section != "" {
 			source += " / " + item.Section
 		}
@@ -61,20 +122,23 @@ func (p *page) headlineList() *ui.Node {
 			source += " · " + parts.When(item.Date, now)
 		}
 		link := ui.Say("a", item.Title).Attr("href", route{channel: item.Channel, page: item.URL}.fragment())
-		list.Add(ui.El("li", link, ui.If(p.channel(item.Channel).Unread[item.URL], ui.Say("span badge error", "New")),
+		list.Add(ui.El("li", link, ui.If(c.Unread[cmp.Or(item.URL, records.SoftwareKey)], ui.Say("span badge error", "New")),
+			ui.If(c.notStored(item.URL), ui.Say("span badge", "Not stored")),
 			ui.If(item.Summary != "", ui.Say("p headline-summary", item.Summary)), ui.Say("p muted small", source)))
 	}
 	outcome := ""
 	switch {
-	case len(found) == 0 && p.query == "":
+	case len(found) == 0 && p.route.query == "" && p.preferences.UnreadOnly:
+		outcome = "Nothing is unread."
+	case len(found) == 0 && p.route.query == "":
 		outcome = "Your channels list no items."
 	case len(found) == 0:
 		outcome = "No headline has all those words."
-	case p.query != "":
-		outcome = parts.Count(len(found), "headline") + " found"
+	case p.route.query != "":
+		outcome = words.Count(len(found), "headline") + " found"
 	}
 	return ui.El("section card headline-card", ui.Say("p muted outcome", outcome).Attr("role", "status"), list,
-		ui.If(len(found) > p.shownHeadlines, ui.Button("button quiet", "Show more", "more", ""))).Attr("aria-label", "Headlines")
+		ui.If(len(found) > p.shownHeadlines, ui.Button("quiet", "Show more", "more", ""))).Attr("aria-label", "Headlines")
 }
 
 func (p *page) subscriptionCard(c *channel) *ui.Node {

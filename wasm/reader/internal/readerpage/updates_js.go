@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
@@ -12,6 +11,7 @@ import (
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
 	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
+	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
 	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
@@ -19,8 +19,11 @@ import (
 const (
 	// tick is how often due times are compared with the wall clock, where a long timer would lose
 	// the time that the device sleeps. It also keeps ages such as "5 minutes ago" true.
-	tick          = 30 * time.Second
-	updatesAtOnce = 4
+	tick               = 30 * time.Second
+	ticksASessionCheck = 120
+	updatesAtOnce      = 4
+	// slowUpdate is how long an update may take before it stops holding up the others.
+	slowUpdate = 3 * time.Second
 )
 
 // keepUpToDate updates every channel on opening, and then each when it is due.
@@ -31,30 +34,24 @@ func (p *page) keepUpToDate() {
 		p.updateAll(false)
 	})
 	ui.On(window, "offline", func(ui.Event) { p.drawSoon() })
-	if slices.ContainsFunc(p.channels, func(c *channel) bool { return c.Mode == records.Offline }) {
-		go func() { p.persistent = browser.Persist() }()
-	}
-	for {
+	for ticks := 1; ; ticks++ {
 		p.startDueUpdates()
 		p.draw()
 		time.Sleep(tick)
+		if p.owner && ticks%ticksASessionCheck == 0 {
+			p.checkSession()
+		}
 	}
 }
 
-// checkSession also removes the private copies of an owner whose session has ended some other way than signing out.
-func (p *page) checkSession() {
-	about, err := p.reader.Instance.About("")
-	p.owner, p.unreachable = about.Owner, errors.Is(err, instance.ErrUnreachable)
-	if err == nil && !about.Owner {
-		p.saved(p.reader.ForgetPrivate())
+// take plans anew for a subscription that is new to this tab, or has new settings.
+func (c *channel) take(subscription records.Subscription) {
+	old := c.Subscription
+	c.Subscription = subscription
+	sameSettings := old.Mode == c.Mode && old.ID == c.ID && old.IntervalMinutes == c.IntervalMinutes
+	if sameSettings || old.Imported && c.stopUpdate != nil {
 		return
 	}
-	p.report(p.reader.DropUnusedCopies())
-	p.draw()
-}
-
-// replan is for a subscription that is new to this tab, or has new settings.
-func (c *channel) replan(subscription records.Subscription) {
 	if c.stopUpdate != nil {
 		c.stopUpdate()
 	}
@@ -67,8 +64,8 @@ func (c *channel) replan(subscription records.Subscription) {
 func (p *page) startDueUpdates() {
 	room := updatesAtOnce
 	for _, c := range p.channels {
-		// A sync may be waiting for another, and must not hold up the gleams of the rest.
-		if c.stopUpdate != nil && c.Mode != records.Offline {
+		// Neither a site that hangs nor a long sync may hold up the gleams of the rest.
+		if c.stopUpdate != nil && time.Since(c.started) < slowUpdate {
 			room--
 		}
 	}
@@ -76,7 +73,8 @@ func (p *page) startDueUpdates() {
 		if room > 0 && c.stopUpdate == nil && c.isDue() {
 			room--
 			ctx, stop := context.WithCancel(context.Background())
-			c.stopUpdate, c.due = stop, time.Time{}
+			c.stopUpdate, c.due, c.started = stop, time.Time{}, time.Now()
+			time.AfterFunc(slowUpdate, p.startDueUpdates)
 			go p.update(ctx, c)
 		}
 	}
@@ -84,8 +82,9 @@ func (p *page) startDueUpdates() {
 
 func (p *page) update(ctx context.Context, c *channel) {
 	p.drawSoon()
-	if c.recrawl {
-		c.recrawl = false
+	asked, revision := c.asked, c.Revision
+	c.asked = false
+	if asked && p.owner && c.ID != "" {
 		if err := p.reader.Instance.Refresh(c.ID, false); !errors.Is(err, instance.ErrUnreachable) {
 			p.report(err)
 		}
@@ -93,7 +92,10 @@ func (p *page) update(ctx context.Context, c *channel) {
 	var err error
 	browser.Exclusively(c.URL, func() {
 		c.status, err = p.reader.Update(ctx, c.URL, func(progress offline.Progress) {
-			c.sync = &progress
+			if c.sync = &progress; p.awaitsCopy {
+				// The first copy can be read from the instance while it is being synced.
+				p.reload()
+			}
 			p.drawSoon()
 		})
 	})
@@ -103,37 +105,70 @@ func (p *page) update(ctx context.Context, c *channel) {
 	if c.ID != "" {
 		p.unreachable = errors.Is(err, instance.ErrUnreachable)
 	}
+	if asked && err == nil && !p.owner && c.Revision == revision && p.route.channel == c.URL {
+		p.explainNoCheck(c.status)
+	}
+	p.planNext(c, err)
+	p.saved(nil)
+}
+
+// explainNoCheck tells a visitor that only the instance has been asked, and not the site.
+func (p *page) explainNoCheck(status api.Status) {
+	if status.LastChecked == nil || status.State != api.Ready {
+		return
+	}
+	text := "the instance has nothing newer. It last checked the site " + parts.When(*status.LastChecked, time.Now())
+	if status.NextUpdate != nil && status.NextUpdate.After(time.Now()) {
+		text += ", and does so again " + parts.When(*status.NextUpdate, time.Now())
+	}
+	p.message = message{"note", text}
+}
+
+func (p *page) planNext(c *channel, err error) {
 	switch wait, planned := update.Wait(c.Subscription, c.listing.Channel, c.status, time.Now(), rand.Float64()); {
 	case !c.due.IsZero():
 		// Another update was asked for meanwhile.
+	case instance.RetryAfter(err) > 0:
+		p.plan(c, instance.RetryAfter(err))
 	case errors.Is(err, offline.ErrSuperseded):
 		p.plan(c, update.CatchUp)
 	case err != nil && update.DueOnOpening(c.Subscription):
 		p.plan(c, update.Retry)
+	case planned && wait == update.CrawlPoll:
+		// However many crawls are watched, their polls stay inside a visitor's rate limit.
+		p.plan(c, wait*time.Duration(1+p.crawling()/3))
 	case planned:
 		p.plan(c, wait)
 	}
-	p.saved(nil)
+}
+
+func (p *page) crawling() (count int) {
+	for _, c := range p.channels {
+		if c.status.State == api.Crawling {
+			count++
+		}
+	}
+	return count
 }
 
 func (p *page) plan(c *channel, wait time.Duration) {
 	c.due = time.Now().Add(wait).Round(0) // Without the monotonic reading, which stands still in sleep.
-	if wait < tick {
+	if wait < 3*tick {
 		time.AfterFunc(wait+5*time.Millisecond, p.startDueUpdates)
 	}
 }
 
-// updateNow can have the instance look at the site first, which only the owner may ask.
-func (p *page) updateNow(c *channel, recrawl bool) {
-	c.due, c.recrawl = time.Now(), recrawl && p.owner && c.ID != ""
+// updateNow has the instance look at the site first, if it is the owner who has asked.
+func (p *page) updateNow(c *channel, asked bool) {
+	c.due, c.asked = time.Now(), asked
 	p.startDueUpdates()
 }
 
-func (p *page) updateAll(recrawl bool) {
+func (p *page) updateAll(asked bool) {
 	go p.checkSession()
 	for _, c := range p.channels {
 		if update.DueOnOpening(c.Subscription) {
-			p.updateNow(c, recrawl)
+			p.updateNow(c, asked)
 		}
 	}
 }

@@ -86,6 +86,8 @@ type Copy struct {
 	Files    int       `json:"files"`
 	Bytes    int       `json:"bytes"`
 	Synced   time.Time `json:"synced"`
+	// Partial says that a failure or a limit kept something out of the snapshot, or left it stale.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // The errors of a Store, besides those of its Storage.

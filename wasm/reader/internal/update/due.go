@@ -16,8 +16,8 @@ const (
 	Retry = 5 * time.Minute
 	// CatchUp is the wait for an instance that does not serve its newest snapshot everywhere yet.
 	CatchUp = 10 * time.Second
-	// crawlPoll is how often a running crawl is looked at.
-	crawlPoll = time.Second
+	// CrawlPoll is how often a running crawl is looked at.
+	CrawlPoll = time.Second
 	// crawlAllowance is left after the instance's planned update, for its crawl to end.
 	crawlAllowance = time.Minute
 )
@@ -25,7 +25,7 @@ const (
 // DueOnOpening reports whether the reader updates a subscription when it opens. One that is just
 // listed is read only until it has the listing of the instance's copy.
 func DueOnOpening(subscription records.Subscription) bool {
-	return subscription.Mode != records.List || subscription.ID != "" && subscription.Snapshot == ""
+	return subscription.Mode != records.List || subscription.Imported || subscription.ID != "" && subscription.Snapshot == ""
 }
 
 // Wait is how long an open reader leaves a subscription alone after a good update, or false for
@@ -33,7 +33,7 @@ func DueOnOpening(subscription records.Subscription) bool {
 func Wait(subscription records.Subscription, channel *cdfcore.Channel, status api.Status, now time.Time, fraction float64) (time.Duration, bool) {
 	switch {
 	case status.State == api.Crawling && status.Waiting == "":
-		return crawlPoll, true
+		return CrawlPoll, true
 	case subscription.Mode == records.List:
 		return 0, false
 	case status.Waiting != "":

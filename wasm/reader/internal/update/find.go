@@ -1,14 +1,18 @@
 package update
 
 import (
-	"cmp"
 	"errors"
 	"net/url"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 )
+
+// ErrUnreadable is what Reader.Fetch answers when the browser learns only that it got nothing.
+var ErrUnreadable = errors.New("the site cannot be reached, or does not let other sites read it (CORS). " +
+	"Its publisher can allow that with the header Access-Control-Allow-Origin: *")
 
 // Credentials are for a channel that asks for a login. They go to the instance, and are not kept on the device.
 type Credentials struct{ Username, Password string }
@@ -51,6 +55,16 @@ func (f Found) request() api.Subscribe {
 // Find reads a channel from the instance if it carries it, through the instance if it may fetch
 // it, and otherwise straight from its site.
 func (r *Reader) Find(address string, credentials Credentials) Found {
+	found := parseAddress(address, credentials)
+	if found.URL == "" {
+		return found
+	}
+	r.askInstance(&found)
+	return r.complete(found)
+}
+
+// parseAddress takes the login out of an address.
+func parseAddress(address string, credentials Credentials) Found {
 	parsed, err := weburl.Parse(address)
 	if err != nil || !parsed.IsWeb() {
 		return Found{Problem: errors.New("that is not an address that starts with http:// or https://")}
@@ -59,8 +73,14 @@ func (r *Reader) Find(address string, credentials Credentials) Found {
 		credentials.Username = inURL.User.Username()
 		credentials.Password, _ = inURL.User.Password()
 	}
-	found := Found{URL: parsed.WithoutUserinfo().WithoutFragment().String(), Credentials: credentials}
-	r.askInstance(&found)
+	return Found{URL: parsed.WithoutUserinfo().WithoutFragment().String(), Credentials: credentials}
+}
+
+// complete reads the channel, once the instance has been asked about it.
+func (r *Reader) complete(found Found) Found {
+	if found.Problem != nil {
+		return found
+	}
 	if found.Carried != nil && found.Carried.Snapshot != "" {
 		if model, err := r.Instance.Model(found.Carried.ID); err == nil {
 			found.Channel = model.Channel
@@ -78,7 +98,8 @@ func (r *Reader) Find(address string, credentials Credentials) Found {
 	found.Channel = document.Channel
 	if address != found.URL {
 		// Credentials were given for one site, and must not follow a page's link to another.
-		if named, err := weburl.Parse(address); err != nil || named.Origin() != parsed.Origin() {
+		given, _ := weburl.Parse(found.URL)
+		if named, err := weburl.Parse(address); err != nil || named.Origin() != given.Origin() {
 			found.Credentials = Credentials{}
 		}
 		found.URL = address
@@ -94,6 +115,9 @@ func (r *Reader) askInstance(found *Found) {
 	if found.About, err = r.Instance.About(found.URL); err != nil {
 		found.About = api.Instance{Reason: err.Error()}
 	}
+	if instance.RetryAfter(err) > 0 {
+		found.Problem = err
+	}
 	if !found.About.Owner {
 		// An instance takes a login from nobody else, and a subscription with one is removed for anyone else.
 		found.Credentials = Credentials{}
@@ -101,7 +125,10 @@ func (r *Reader) askInstance(found *Found) {
 	if !found.About.Worker {
 		return
 	}
-	list, _ := r.Instance.Carrying(found.URL)
+	list, err := r.Instance.Carrying(found.URL)
+	if instance.RetryAfter(err) > 0 {
+		found.Problem = err
+	}
 	for _, status := range list.Channels {
 		if status.Public && found.Credentials.Given() {
 			continue
@@ -121,11 +148,19 @@ func (r *Reader) read(found *Found) (document *cdfcore.Document, address string,
 			document, err = cdfcore.ReadText(text, cdfcore.Options{URL: address})
 			return document, address, err
 		}
+		if instance.RetryAfter(refusal) > 0 {
+			return nil, "", refusal
+		}
 		found.unfetched = true
 	}
-	if document, address, err = r.Fetch(found.URL); err != nil {
+	document, address, err = r.Fetch(found.URL)
+	switch {
+	case err == nil:
+	case refusal != nil:
 		// The instance saw the site's answer, where a browser often learns only that it may not.
-		err = cmp.Or(refusal, err)
+		err = refusal
+	case found.About.Worker && found.About.Reason != "" && errors.Is(err, ErrUnreadable):
+		err = errors.New(api.Sentence(found.About.Reason) + " Nor can this browser read it from its site")
 	}
 	return document, address, err
 }

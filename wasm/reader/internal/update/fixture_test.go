@@ -12,6 +12,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/cdfcore/snapshot/manifest"
 	"github.com/channelbar/channelbar/wasm/reader/internal/devicetest"
 	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
@@ -25,6 +26,8 @@ const (
 	site    = "https://bar.test/"
 )
 
+var siteChecked = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
+
 // fixture is a reader, and an instance that will carry one channel of one page.
 type fixture struct {
 	*update.Reader
@@ -37,7 +40,7 @@ type fixture struct {
 	logTarget, content     string
 	carried                *api.Subscribe
 	refuses, full, blocked bool
-	visitor                bool
+	visitor, limited       bool
 	uploads                []update.Upload
 	answer                 func(update.Upload) (int, error)
 }
@@ -72,13 +75,15 @@ func (f *fixture) document() *cdfcore.Document {
 
 func (f *fixture) call(method, path string, body, result any) error {
 	status := func() api.Status {
-		return api.Status{ID: "id", URL: address, Public: f.carried.Public, State: api.Ready, Snapshot: f.content}
+		return api.Status{ID: "id", URL: address, Public: f.carried.Public, State: api.Ready, Snapshot: f.content, LastChecked: &siteChecked}
 	}
 	var answer any
 	path, _, _ = strings.Cut(path, "?")
 	switch route := method + " " + path; {
 	case route == "GET instance.json":
 		answer = api.Instance{Worker: true, Owner: !f.visitor, MaySubscribe: new(!f.refuses), Reason: "not that host"}
+	case method == "POST" && f.limited:
+		return &api.Problem{Status: 429, RetryAfter: 7}
 	case route == "POST api/preview" && f.blocked:
 		return api.Problemf(502, "The site answered 403.")
 	case route == "POST api/preview":
@@ -90,7 +95,7 @@ func (f *fixture) call(method, path string, body, result any) error {
 		answer = status()
 	case route == "DELETE api/session":
 		return instance.ErrUnreachable
-	case f.carried == nil || route == "GET api/digest":
+	case f.carried == nil || f.visitor && !f.carried.Public || route == "GET api/digest":
 		return api.Problemf(404, "No such channel.")
 	case route == "GET api/channels":
 		answer = api.List{Channels: []api.Status{status()}}
@@ -99,7 +104,7 @@ func (f *fixture) call(method, path string, body, result any) error {
 	case route == "GET api/channels/id/channel":
 		answer, result.(*instance.Model).Snapshot = api.Model{Channel: f.document().Channel}, f.content
 	case route == "GET api/channels/id/manifest":
-		answer = instance.Manifest{Snapshot: f.content, Entries: []instance.Entry{{URL: tides, Copy: "/copy/tides", SHA256: f.content}}}
+		answer = manifest.Manifest{Snapshot: f.content, Entries: []manifest.Entry{{URL: tides, Copy: "/copy/tides", SHA256: f.content, State: manifest.StateChanged}}}
 	default:
 		return fmt.Errorf("no route for %s", route)
 	}

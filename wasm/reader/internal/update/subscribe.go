@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
@@ -22,6 +22,9 @@ type Choice struct {
 
 // Subscribe adds a subscription, or changes the one that there is, and gives its URL.
 func (r *Reader) Subscribe(found Found, choice Choice) (string, error) {
+	if instance.RetryAfter(found.Problem) > 0 {
+		return "", found.Problem
+	}
 	status, err := r.carrier(found, choice)
 	if err != nil {
 		return "", err
@@ -35,7 +38,10 @@ func (r *Reader) Subscribe(found Found, choice Choice) (string, error) {
 	needsListing := false
 	err = r.Records.Save(address, func(subscription *records.Subscription) {
 		if subscription.Added.IsZero() {
-			subscription.Added, subscription.Checked = r.Now(), r.Now()
+			subscription.Added = r.Now()
+		}
+		if found.Carried == nil && found.Channel != nil {
+			subscription.Checked = r.Now()
 		}
 		needsListing = subscription.Snapshot == "" || subscription.ID != status.ID
 		if needsListing || choice.Mode != records.Offline {
@@ -46,7 +52,9 @@ func (r *Reader) Subscribe(found Found, choice Choice) (string, error) {
 		}
 		subscription.Mode, subscription.IntervalMinutes, subscription.LogOrigin = choice.Mode, choice.IntervalMinutes, logOrigin
 		subscription.ID, subscription.Problem, subscription.CORSTarget = status.ID, "", ""
+		subscription.Imported = false
 		subscription.Private = status.ID != "" && !status.Public || found.Credentials.Given()
+		subscription.Locked = subscription.Locked && subscription.Private
 	})
 	if err == nil && logOrigin == "" {
 		err = r.Records.DropHits(address)
@@ -82,52 +90,17 @@ func (r *Reader) carrier(found Found, choice Choice) (api.Status, error) {
 		request.IntervalMinutes = max(float64(choice.IntervalMinutes), found.About.MinIntervalMinutes)
 	}
 	status, err := r.Instance.Subscribe(request)
-	if err != nil && choice.Mode == records.Notify && !hasLogin {
+	if err != nil && choice.Mode == records.Notify && !hasLogin && !passes(err) {
 		// An instance that is full need not stop the browser from watching the channel itself.
 		return api.Status{}, nil
 	}
 	return status, err
 }
 
-// Restore subscribes to a channel from a list made elsewhere, as near to the mode named as this
-// instance allows. It leaves an existing subscription alone, and consents to no logging.
-func (r *Reader) Restore(address, mode string, intervalMinutes int) (added bool, err error) {
-	found := r.Find(address, Credentials{})
-	if found.URL == "" {
-		return false, found.Problem
-	}
-	if _, err := r.Records.Subscription(found.URL); !errors.Is(err, records.ErrNotSubscribed) {
-		return false, err
-	}
-	choice := Choice{Mode: records.Mode(strings.ToLower(mode))}
-	if choice.Mode != records.List && (choice.Mode != records.Offline || !found.CanCopy()) {
-		choice.Mode = records.Notify
-	}
-	if intervalMinutes > 0 {
-		choice.IntervalMinutes = min(max(intervalMinutes, shortestIntervalMinutes), longestIntervalMinutes)
-	}
-	_, err = r.Subscribe(found, choice)
-	return err == nil, err
-}
-
 // Unsubscribe removes a subscription and its copy from the device.
 func (r *Reader) Unsubscribe(url string) error {
 	return errors.Join(r.Records.Remove(url), r.DropUnusedCopies())
 }
-
-// ForgetPrivate removes every private channel, with its copy, from the device.
-func (r *Reader) ForgetPrivate() error {
-	subscriptions, err := r.Records.Subscriptions()
-	for _, subscription := range subscriptions {
-		if subscription.Private {
-			err = errors.Join(err, r.Records.Remove(subscription.URL))
-		}
-	}
-	return errors.Join(err, r.DropUnusedCopies())
-}
-
-// SignOut removes the private channels first, which works with no connection, and then the cookie.
-func (r *Reader) SignOut() error { return errors.Join(r.ForgetPrivate(), r.Instance.SignOut()) }
 
 // DropUnusedCopies drops the copies that no subscription wants.
 func (r *Reader) DropUnusedCopies() error {

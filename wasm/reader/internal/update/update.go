@@ -3,9 +3,10 @@
 package update
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
@@ -34,13 +35,10 @@ type Reader struct {
 
 	// syncing lets one copy at a time be synced.
 	syncing sync.Mutex
+	imports imports
 }
 
-const (
-	// completedHeadlines is how many of a channel's newest items are taken from the instance's digest.
-	completedHeadlines = 500
-	syncAttempts       = 3
-)
+const syncAttempts = 3
 
 // Update brings one subscription up to date, and then delivers its page hits. The status is that
 // of the channel on the instance, and zero if it is not there. The subscription keeps an error
@@ -51,8 +49,12 @@ func (r *Reader) Update(ctx context.Context, url string, report func(offline.Pro
 			break
 		}
 	}
-	if errors.Is(err, instance.ErrUnreachable) || errors.Is(err, offline.ErrSuperseded) || errors.Is(err, context.Canceled) {
+	if passes(err) {
 		return status, err
+	}
+	checked := r.Now()
+	if status.ID != "" {
+		checked = *cmp.Or(status.LastChecked, &time.Time{})
 	}
 	if err == nil {
 		err = r.deliverHits(url)
@@ -61,7 +63,7 @@ func (r *Reader) Update(ctx context.Context, url string, report func(offline.Pro
 		if err != nil {
 			subscription.Problem = err.Error()
 		} else {
-			subscription.Problem, subscription.Checked = "", r.Now()
+			subscription.Problem, subscription.Checked = "", checked
 		}
 	})
 	if errors.Is(saving, records.ErrNotSubscribed) {
@@ -71,12 +73,25 @@ func (r *Reader) Update(ctx context.Context, url string, report func(offline.Pro
 	return status, errors.Join(err, saving)
 }
 
+func passes(err error) bool {
+	return instance.RetryAfter(err) > 0 || slices.ContainsFunc(
+		[]error{instance.ErrUnreachable, offline.ErrSuperseded, context.Canceled, errLocked},
+		func(passing error) bool { return errors.Is(err, passing) })
+}
+
 func (r *Reader) attempt(ctx context.Context, url string, report func(offline.Progress)) (api.Status, error) {
 	subscription, err := r.Records.Subscription(url)
-	if err != nil {
-		return api.Status{}, err
+	if err == nil && subscription.Imported {
+		if subscription, err = r.finishImport(subscription); err == nil && subscription.ID == "" {
+			return api.Status{}, nil
+		}
 	}
-	if subscription.ID == "" {
+	switch {
+	case err != nil:
+		return api.Status{}, err
+	case subscription.Locked:
+		return api.Status{}, errLocked
+	case subscription.ID == "":
 		found := r.Find(url, Credentials{})
 		if found.Channel == nil {
 			return api.Status{}, found.Problem
@@ -84,8 +99,8 @@ func (r *Reader) attempt(ctx context.Context, url string, report func(offline.Pr
 		return api.Status{}, r.Records.Publish(url, records.Listing{Channel: found.Channel})
 	}
 	status, err := r.Instance.Status(subscription.ID)
-	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Status == 404 {
-		err = errors.New("the instance no longer carries this channel")
+	if instance.HasStatus(err, 404) {
+		return status, r.whyMissing(subscription)
 	}
 	if err == nil && status.Snapshot != "" {
 		err = r.follow(ctx, subscription, status.Snapshot, report)
@@ -93,93 +108,12 @@ func (r *Reader) attempt(ctx context.Context, url string, report func(offline.Pr
 	return status, err
 }
 
-// follow moves a subscription on to the instance's newest snapshot.
-func (r *Reader) follow(ctx context.Context, subscription records.Subscription, snapshot string, report func(offline.Progress)) (err error) {
-	var cache offline.Cache
-	onDevice := ""
-	if subscription.Mode == records.Offline {
-		if cache, err = r.Device.Open(subscription.ID); err != nil {
-			return err
-		}
-		if onDevice, err = offline.Current(cache); err != nil {
-			return err
+// whyMissing tells a channel that has gone from a private one whose owner's session has ended.
+func (r *Reader) whyMissing(subscription records.Subscription) error {
+	if subscription.Private {
+		if about, err := r.CheckSession(); err != nil || !about.Owner {
+			return cmp.Or(err, errLocked)
 		}
 	}
-	if subscription.Snapshot == snapshot && (cache == nil || onDevice == snapshot && subscription.Copy.Snapshot == snapshot) {
-		return nil
-	}
-	manifest, listing, err := r.readSnapshot(subscription, snapshot)
-	if err != nil {
-		return err
-	}
-	// The listing must describe the pages that open. Until there is a copy on the device those are
-	// the instance's; after that, the listing changes only when the copy has.
-	if onDevice == "" {
-		err = errors.Join(r.Records.Publish(subscription.URL, listing), r.setCopy(subscription.URL, records.Copy{}))
-	}
-	if err != nil || cache == nil {
-		return err
-	}
-	if err = r.sync(ctx, subscription.URL, cache, manifest, report); err != nil || onDevice == "" {
-		return err
-	}
-	return r.Records.Publish(subscription.URL, listing)
-}
-
-func (r *Reader) sync(ctx context.Context, url string, cache offline.Cache, manifest *instance.Manifest, report func(offline.Progress)) error {
-	r.syncing.Lock()
-	defer r.syncing.Unlock()
-	if err := offline.Sync(ctx, cache, manifest, report); err != nil {
-		return err
-	}
-	return r.setCopy(url, records.Copy{Snapshot: manifest.Snapshot, Files: len(manifest.Entries), Bytes: manifest.Bytes(), Synced: r.Now()})
-}
-
-func (r *Reader) setCopy(url string, copied records.Copy) error {
-	return r.Records.Edit(url, func(subscription *records.Subscription) {
-		if subscription.Mode == records.Offline {
-			subscription.Copy = copied
-		}
-	})
-}
-
-func (r *Reader) readSnapshot(subscription records.Subscription, snapshot string) (*instance.Manifest, records.Listing, error) {
-	manifest, err := r.Instance.Manifest(subscription.ID)
-	if err != nil {
-		return nil, records.Listing{}, err
-	}
-	model, err := r.Instance.Model(subscription.ID)
-	if err == nil && (model.Snapshot != snapshot || manifest.Snapshot != snapshot) {
-		// These come from KV, which may be a minute behind the status.
-		err = offline.ErrSuperseded
-	}
-	if err != nil {
-		return nil, records.Listing{}, err
-	}
-	listing := records.Listing{Channel: model.Channel, Snapshot: snapshot, Stored: locate(model.Channel, manifest)}
-	// The instance's digest only adds what the pages say of themselves, which is no reason to hold a copy back.
-	if headlines, err := r.Instance.Digest(subscription.ID, completedHeadlines); err == nil {
-		listing.Complete(subscription.URL, headlines)
-	}
-	return manifest, listing, nil
-}
-
-// locate finds the channel's pages and logos in a copy.
-func locate(channel *cdfcore.Channel, manifest *instance.Manifest) map[string]records.Stored {
-	stored := map[string]records.Stored{}
-	add := func(url string) {
-		if entry, ok := manifest.Find(url); ok {
-			if at := strings.IndexByte(url, '#'); at >= 0 {
-				entry.Copy += url[at:]
-			}
-			stored[url] = records.Stored{Path: entry.Copy, Sum: entry.SHA256[:min(len(entry.SHA256), 16)]}
-		}
-	}
-	for node := range channel.All {
-		add(node.URL)
-		for _, logo := range node.Logos {
-			add(logo.URL)
-		}
-	}
-	return stored
+	return errors.New("the instance no longer carries this channel")
 }

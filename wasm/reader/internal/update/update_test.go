@@ -7,13 +7,21 @@ import (
 	"testing"
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
 	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
 
 var keepOffline = update.Choice{Mode: records.Offline, Public: true}
+
+func (f *fixture) served() string {
+	snapshot, _, err := offline.Current(f.device.Caches["id"])
+	f.must(err)
+	return snapshot
+}
 
 func TestTheListingChangesOnlyWhenTheCopyHas(t *testing.T) {
 	f := newFixture(t)
@@ -44,7 +52,7 @@ func TestASyncStartsAgainWhenTheInstanceMovesOn(t *testing.T) {
 func TestACopyThatTheBrowserClearedIsFetchedAgain(t *testing.T) {
 	f := newFixture(t)
 	f.must(f.subscribe(keepOffline), f.update(), f.device.Drop("id"), f.update())
-	f.check("snapshot", "first", f.device.Caches["id"].Values["index"].Snapshot)
+	f.check("snapshot", "first", f.served())
 }
 
 func TestTheCopyOutlivesTheChannelOnTheInstance(t *testing.T) {
@@ -113,13 +121,75 @@ func TestSigningOutDuringASyncLeavesNothing(t *testing.T) {
 	f.check("left", 0, len(f.storage)+len(f.device.Caches))
 }
 
-func TestRestoringKeepsWhatItCanAndOverwritesNothing(t *testing.T) {
+func TestAnEndedSessionLocksPrivateChannelsAndASignInBringsThemBack(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.subscribe(update.Choice{Mode: records.Offline}), f.update())
+	before := f.subscription()
+	f.visitor = true
+	f.check("fails", true, f.update() != nil)
+	f.check("locked", []any{true, "", ""}, []any{f.subscription().Locked, f.subscription().Problem, f.served()})
+	f.visitor = false
+	_, err := f.CheckSession()
+	f.must(err)
+	f.check("unlocked", []any{before, "first"}, []any{f.subscription(), f.served()})
+}
+
+func TestAskingTheInstanceIsNoCheckOfTheSite(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.subscribe(keepOffline), f.update())
+	f.check("checked", siteChecked, f.subscription().Checked)
+}
+
+func TestARefusedVisitorIsToldTheInstancesReason(t *testing.T) {
 	f := newFixture(t)
 	f.refuses = true
-	added, err := f.Restore(address, "offline", 1)
-	again, errAgain := f.Restore(address, "list", 0)
-	f.must(err, errAgain)
-	f.check("restored", []any{true, false, records.Notify, 15}, []any{added, again, f.subscription().Mode, f.subscription().IntervalMinutes})
+	f.Fetch = func(string) (*cdfcore.Document, string, error) { return nil, "", update.ErrUnreadable }
+	f.check("problem", "Not that host. Nor can this browser read it from its site", f.Find(address, update.Credentials{}).Problem.Error())
+}
+
+func TestAnImportKeepsWhatItCanAndOverwritesNothing(t *testing.T) {
+	f := newFixture(t)
+	f.refuses = true
+	entry := api.Subscription{URL: address, Title: "Mine", Folder: []string{"Sea"}, Mode: "offline", IntervalMinutes: 1}
+	added, err := f.Import([]api.Subscription{entry})
+	again, errAgain := f.Import([]api.Subscription{{URL: address, Mode: "list"}})
+	f.must(err, errAgain, f.update())
+	listing, err := f.Records.Listing(address)
+	f.must(err)
+	entry.Mode, entry.IntervalMinutes = "notify", 15
+	f.check("imported", []any{1, 0, false, entry}, []any{len(added), len(again), f.subscription().Imported, update.Exported(f.subscription(), listing)})
+}
+
+func TestAnImportWaitsForARateLimitAndDoesNotDoWithoutTheInstance(t *testing.T) {
+	f := newFixture(t)
+	f.limited = true
+	_, err := f.Import([]api.Subscription{{URL: address}})
+	f.must(err)
+	f.check("wait", 7*time.Second, instance.RetryAfter(f.update()))
+	f.check("waiting", []any{true, ""}, []any{f.subscription().Imported, f.subscription().Problem})
+	f.limited = false
+	f.must(f.update())
+	f.check("snapshot", "first", f.subscription().Snapshot)
+}
+
+func TestAVisitorsImportStaysInsideTheRateLimit(t *testing.T) {
+	f := newFixture(t)
+	f.visitor = true
+	subscribed := func() (count int) {
+		for range 40 {
+			f.carried = nil
+			f.must(f.Records.Remove(address))
+			_, err := f.Import([]api.Subscription{{URL: address}})
+			f.must(err)
+			if instance.RetryAfter(f.update()) == 0 {
+				count++
+			}
+		}
+		return count
+	}
+	f.check("in the first minute", 25, subscribed())
+	f.now = f.now.Add(61 * time.Second)
+	f.check("in the second", 25, subscribed())
 }
 
 func TestHowLongAnOpenReaderWaits(t *testing.T) {
