@@ -2,8 +2,6 @@
 package main
 
 import (
-	"runtime/debug"
-
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
 	"github.com/channelbar/channelbar/wasm/reader/internal/guidepage"
@@ -13,8 +11,6 @@ import (
 )
 
 func main() {
-	// The heap is small, and collecting it is slow in WebAssembly.
-	debug.SetGCPercent(300)
 	reader, err := browser.NewReader()
 	switch page := ui.Body().GetAttribute("data-page"); {
 	case page == "guide":
