@@ -129,7 +129,8 @@ test("endless, huge, compression-bomb and broken answers end in a named skip", a
     "/bomb.html": (_, response) => response.writeHead(200, { "Content-Encoding": "gzip" }).end(bomb),
     "/half.html": (_, response) =>
       response.writeHead(200, { "Content-Length": 100 }).write("half", () => response.destroy()),
-    "/odd.html": (_, response) => response.writeHead(200, { "Content-Encoding": "x-gzip" }).end(gzipSync("odd")),
+    "/odd.html": (_, response) =>
+      response.writeHead(200, { "Content-Encoding": "x-gzip" }).end(gzipSync("odd").subarray(0, 15)),
     "/fine.html": (_, response) => response.writeHead(200, { "Content-Encoding": "gzip" }).end(gzipSync("fine")),
   });
   t.after(() => origin.close());
