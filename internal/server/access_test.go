@@ -14,12 +14,15 @@ import (
 	"github.com/channelbar/channelbar/internal/platform"
 )
 
+func fillPattern(pattern, id string) string {
+	return strings.NewReplacer("{id}", id, "{format}", "atom", "{$}", "").Replace(pattern)
+}
+
 // channelRequests gives a request for every route that names a channel, whichever file added it.
 func channelRequests(id string) (requests []string) {
-	fill := strings.NewReplacer("{id}", id, "{format}", "atom", "{$}", "")
 	for _, rt := range routes() {
 		pattern := rt.pattern
-		if request := fill.Replace(pattern); strings.Contains(pattern, "{id}") {
+		if request := fillPattern(pattern, id); strings.Contains(pattern, "{id}") {
 			requests = append(requests, request)
 		}
 	}
