@@ -60,8 +60,8 @@ func (s *Scope) Excluded(url string) bool {
 	return s.exclude.wholeHost || s.exclude.matchURL(url) || s.exclude.matchPath(path)
 }
 
-// named reports whether the subscriber asked for such URLs in particular.
-func (s *Scope) named(url string) bool {
+// Named reports whether the subscriber asked for such URLs in particular.
+func (s *Scope) Named(url string) bool {
 	_, path := split(url)
 	return s.include.matchURL(url) || s.include.matchPath(path)
 }

@@ -56,7 +56,7 @@ func (t *Traps) Part(url, page string) {
 // Link judges a hyperlink to a page that the walk has not let in yet. Unless it names a trap, it
 // counts the page as let in. An include glob that names the URL overrules it.
 func (t *Traps) Link(url, page string) Trap {
-	if t.scope.named(url) {
+	if t.scope.Named(url) {
 		return ""
 	}
 	if t.paths.grows(url, page) {
