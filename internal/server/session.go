@@ -2,21 +2,21 @@ package server
 
 import (
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
-	"crypto/subtle"
 	"encoding/base64"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/cdfcore/crawl/address"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/channels/directory"
 )
 
+// sessionLength is how long a session lasts without being used.
 const sessionLength = 30 * 24 * time.Hour
-
-var (
-	errWrongToken = problem(http.StatusUnauthorized, "The token is wrong.")
-	errNoOwner    = problem(http.StatusUnauthorized, "This instance has no OWNER_TOKEN set, so nobody is its owner.")
-)
 
 // authenticate reports whether the caller is the owner. A wrong token is an error; a lapsed cookie makes a visitor.
 func (c *call) authenticate() (bool, error) {
@@ -25,13 +25,22 @@ func (c *call) authenticate() (bool, error) {
 		err := c.checkToken(token)
 		return err == nil, err
 	}
-	if !c.hasSession() {
+	id := c.sessionID()
+	if id == "" {
 		return false, nil
+	}
+	// The directory is asked every time, so that a sign-out counts everywhere at once.
+	if open, err := askUseSession.Ask(c.env, directory.Partition, id); !open || err != nil {
+		return false, err
 	}
 	// SameSite does not keep out a sibling subdomain, or another port of this host.
 	reads := c.r.Method == http.MethodGet || c.r.Method == http.MethodHead
 	if !reads && c.r.Header.Get("Origin") != c.origin() {
 		return false, problem(http.StatusForbidden, "A change made with the session cookie must come from this site's own pages, with a matching Origin header.")
+	}
+	// Every page asks for this, and its answer to the owner is never stored.
+	if c.r.URL.Path == "/instance.json" {
+		c.setCookie(c.signed(id), sessionLength)
 	}
 	return true, nil
 }
@@ -39,66 +48,53 @@ func (c *call) authenticate() (bool, error) {
 // origin is the instance's, as the caller reached it.
 func (c *call) origin() string { return c.r.URL.Scheme + "://" + c.r.Host }
 
-func (c *call) checkToken(token string) error {
-	if c.settings.OwnerToken == "" {
-		return errNoOwner
-	}
-	// Digests are compared, so that the time taken does not tell the token's length either.
-	given, wanted := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(c.settings.OwnerToken))
-	if subtle.ConstantTimeCompare(given[:], wanted[:]) != 1 {
-		return errWrongToken
-	}
-	return nil
-}
-
-func (c *call) errNotOwner() error {
-	if c.settings.OwnerToken == "" {
-		return errNoOwner
-	}
-	return problem(http.StatusUnauthorized, "Only the owner may do this: sign in, or send the token as Authorization: Bearer.")
-}
-
-// sessionValue is an expiry and its signature by the token.
-func (c *call) sessionValue(expiry int64) string {
-	text := strconv.FormatInt(expiry, 10)
+// signed is a session's cookie. The signature makes a new token end every session, and spares the directory a
+// question about a cookie that was made up.
+func (c *call) signed(id string) string {
 	mac := hmac.New(sha256.New, []byte(c.settings.OwnerToken))
-	mac.Write([]byte("channelbar session 1 " + text))
-	return text + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
+	mac.Write([]byte("channelbar session 2 " + id))
+	return id + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
-func (c *call) hasSession() bool {
-	if c.settings.OwnerToken == "" {
-		return false
-	}
+// sessionID is empty unless the request has a cookie that the present token signed.
+func (c *call) sessionID() string {
 	for _, cookie := range c.r.CookiesNamed(c.cookieName()) {
-		text, _, _ := strings.Cut(cookie.Value, ".")
-		expiry, _ := strconv.ParseInt(text, 10, 64)
-		if expiry > c.env.Now().Unix() && hmac.Equal([]byte(cookie.Value), []byte(c.sessionValue(expiry))) {
-			return true
+		id, _, _ := strings.Cut(cookie.Value, ".")
+		if c.settings.OwnerToken != "" && hmac.Equal([]byte(cookie.Value), []byte(c.signed(id))) {
+			return id
 		}
 	}
-	return false
+	return ""
 }
 
-// cookieName has the prefix that stops a sibling subdomain from setting it. That needs HTTPS, so dev goes without,
-// and adds the port, which cookies ignore.
+func (c *call) overTLS() bool { return c.r.URL.Scheme == "https" }
+
+// cookieName has the prefix that stops a sibling subdomain from setting it. That needs HTTPS, so on loopback it goes
+// without, and adds the port, which cookies ignore.
 func (c *call) cookieName() string {
-	if c.settings.Dev {
-		return "channelbar-session-" + c.r.URL.Port()
+	if c.overTLS() {
+		return "__Host-channelbar-session"
 	}
-	return "__Host-channelbar-session"
+	return "channelbar-session-" + c.r.URL.Port()
 }
 
-func (c *call) setSession(value string, maxAge int) {
+func (c *call) setCookie(value string, keep time.Duration) {
 	c.setVisibility(false)
-	http.SetCookie(c.w, &http.Cookie{
-		Name: c.cookieName(), Value: value, Path: "/", MaxAge: maxAge,
-		HttpOnly: true, SameSite: http.SameSiteStrictMode, Secure: !c.settings.Dev,
-	})
-	c.w.WriteHeader(http.StatusNoContent)
+	cookie := http.Cookie{
+		Name: c.cookieName(), Value: value, Path: "/", MaxAge: int(keep.Seconds()),
+		HttpOnly: true, SameSite: http.SameSiteStrictMode, Secure: c.overTLS(),
+	}
+	c.w.Header().Set("Set-Cookie", cookie.String())
 }
 
 func signIn(c *call) error {
+	if own, _ := weburl.Parse(c.origin()); !c.overTLS() && !address.IsLoopback(own) {
+		return problem(http.StatusForbidden, "Signing in needs TLS, since over plain HTTP anybody on the network could read the token. "+
+			"Open this instance at its https address: for channelbar serve, that takes a proxy with HTTPS in front, and PUBLIC_URL.")
+	}
+	if from := c.r.Header.Get("Origin"); from != "" && from != c.origin() {
+		return api.Problemf(http.StatusForbidden, "This instance goes by another address. Sign in at %s/signin.html, or change its PUBLIC_URL.", c.origin())
+	}
 	var body struct {
 		Token string `json:"token"`
 	}
@@ -108,11 +104,26 @@ func signIn(c *call) error {
 	if err := c.checkToken(body.Token); err != nil {
 		return err
 	}
-	c.setSession(c.sessionValue(c.env.Now().Add(sessionLength).Unix()), int(sessionLength.Seconds()))
+	// A browser that signs in again keeps its session, so that one sign-out ends all that it has.
+	id := c.sessionID()
+	if id == "" || !c.owner {
+		id = rand.Text()
+	}
+	if _, err := askOpenSession.Ask(c.env, directory.Partition, id); err != nil {
+		return err
+	}
+	c.setCookie(c.signed(id), sessionLength)
+	c.w.WriteHeader(http.StatusNoContent)
 	return nil
 }
 
 func signOut(c *call) error {
-	c.setSession("", -1)
+	if id := c.sessionID(); id != "" {
+		if _, err := askCloseSession.Ask(c.env, directory.Partition, id); err != nil {
+			return err
+		}
+	}
+	c.setCookie("", -time.Second)
+	c.w.WriteHeader(http.StatusNoContent)
 	return nil
 }

@@ -16,11 +16,12 @@ import (
 
 // Settings are one instance's.
 type Settings struct {
-	// OwnerToken is empty when nobody is the owner.
+	// OwnerToken is empty when nobody is the owner, as is so when the one that was set is a WeakToken.
 	OwnerToken  string
+	WeakToken   bool
 	PublicHosts address.Hosts
 	AllowLocal  bool
-	// Dev says that the worker is reached over plain HTTP on this machine.
+	// Dev says that the worker runs on a developer's machine, where reads are not rate-limited.
 	Dev bool
 	// Plan is Cloudflare's, "free" or "paid", or else NoPlan.
 	Plan string
@@ -91,6 +92,9 @@ func ReadNative(variables map[string]string) (*Settings, error) {
 
 func (s *Settings) apply() error {
 	s.OwnerToken, s.PublicHosts = s.Variable("OWNER_TOKEN"), address.ParseHosts(s.Variable("PUBLIC_HOSTS"))
+	if s.OwnerToken != "" && CheckToken(s.OwnerToken) != nil {
+		s.OwnerToken, s.WeakToken = "", true
+	}
 	s.MaxVisitorChannels = 100
 	return errors.Join(
 		s.flag("ALLOW_LOCAL_CHANNELS", &s.AllowLocal),

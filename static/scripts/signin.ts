@@ -3,19 +3,26 @@ const form = document.querySelector("form") as HTMLFormElement;
 const notice = form.querySelector("[role=alert]") as HTMLElement;
 
 async function refusalOf(token: string): Promise<string | undefined> {
+  // The token is not sent at all where others could read it.
+  if (!isSecureContext) {
+    return "Signing in needs TLS: open this instance at an https address. For channelbar serve, that takes a proxy with HTTPS in front, and PUBLIC_URL.";
+  }
   try {
     const answer = await fetch("api/session", { method: "POST", body: JSON.stringify({ token }) });
     if (answer.ok) return undefined;
     if (answer.headers.get("Content-Type") === "application/problem+json") return (await answer.json()).detail;
-    return "This copy of the site has no worker, so there is nothing to sign in to.";
+    return "This copy of the site is only static files, so there is nothing to sign in to.";
   } catch {
-    return "The worker could not be reached.";
+    return "The instance could not be reached.";
   }
 }
 
 async function signIn(token: string): Promise<void> {
   const refusal = await refusalOf(token);
-  if (!refusal) return location.replace("guide.html");
+  if (!refusal) {
+    new BroadcastChannel("channelbar-session").postMessage("signed-in");
+    return location.replace("guide.html");
+  }
   notice.textContent = refusal;
   notice.hidden = false;
 }
