@@ -1,93 +1,140 @@
 package snapshot
 
 import (
+	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 )
 
-// thinPack is a pack that is mostly superseded, and the references to what is left in it.
-type thinPack struct {
-	id         PackID
-	refs       []*Ref
-	live, size int
-	flying     bool
+// Packs are of two kinds. Those that the current snapshot needs are compacted as if there were no
+// history, and what only history needs goes to packs of its own. So history can give way to a quota
+// by deleting whole packs, and then takes no room that the copy would not have taken without it.
+
+// span is a run of bytes that some kept snapshot needs.
+type span struct {
+	Ref
+	current bool
+	// plainText marks a body of format 1 that is worth compressing.
+	plainText bool
 }
 
-func liveRefs(draft *Draft) map[PackID][]*Ref {
-	live := map[PackID][]*Ref{}
-	for _, item := range draft.Items {
-		for _, ref := range [...]*Ref{&item.Body, &item.Headers} {
-			if ref.Length > 0 {
-				live[ref.Pack] = append(live[ref.Pack], ref)
-			}
-		}
-	}
-	return live
+// usedPack is a pack, and what is needed of it.
+type usedPack struct {
+	id    PackID
+	spans []span
+	// live counts the bytes that the current snapshot needs or, if it needs none, that history does.
+	live, size        int
+	current, hasPlain bool
+	// waste says that it has bytes that no snapshot needs.
+	waste bool
 }
 
-// thinPacks picks the packs to compact, thinnest first, so that superseded bytes come to at most
-// half of the live ones. That leaves the other half of "twice the live size" for index and manifest.
-func (w *Writer) thinPacks(draft *Draft) []*thinPack {
-	var packs []*thinPack
-	live, dead := 0, 0
-	for id, refs := range liveRefs(draft) {
-		pack := &thinPack{id: id, refs: refs}
-		slices.SortFunc(refs, func(a, b *Ref) int { return int(a.Offset - b.Offset) })
-		for i, ref := range refs {
-			if i == 0 || *ref != *refs[i-1] {
-				pack.live += int(ref.Length)
-			}
+func newUsedPack(id PackID, size int, spans []span) *usedPack {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.Offset, b.Offset) })
+	pack := &usedPack{id: id, size: size, spans: spans[:0]}
+	for _, s := range spans {
+		if last := len(pack.spans) - 1; last >= 0 && pack.spans[last].Ref == s.Ref {
+			pack.spans[last].current = pack.spans[last].current || s.current
+		} else {
+			pack.spans = append(pack.spans, s)
 		}
-		live += pack.live
-		// A pack of this update's may not show yet, and asking for it would get the miss cached.
-		if id <= w.ledger.LastPublished {
-			pack.size = w.ledger.Packs[id].Size
-			dead += pack.size - pack.live
-			packs = append(packs, pack)
+		pack.current, pack.hasPlain = pack.current || s.current, pack.hasPlain || s.plainText
+	}
+	needed := 0
+	for _, s := range pack.spans {
+		if needed += s.stored(); s.current == pack.current {
+			pack.live += s.stored()
 		}
 	}
-	slices.SortFunc(packs, func(a, b *thinPack) int {
-		return cmp.Or(cmp.Compare(int64(a.live)*int64(b.size), int64(b.live)*int64(a.size)), cmp.Compare(a.id, b.id))
+	pack.waste = needed < size
+	return pack
+}
+
+// planPacks gives the steps that compact packs and, after an erasure, clear what nothing needs.
+func (s *staging) planPacks() (steps []*step) {
+	l := s.writer.ledger
+	var current, past []*usedPack
+	unpublished := 0
+	for _, id := range slices.Sorted(maps.Keys(s.spans)) {
+		switch pack := newUsedPack(id, l.Packs[id].Size, s.spans[id]); {
+		case id > l.LastPublished:
+			// A pack of this update's may not show yet, and asking for it would get the miss cached.
+			unpublished += pack.live
+		case len(s.erase) > 0 && pack.waste:
+			steps = append(steps, &step{number: l.Packs[id].Number, run: func(value []byte) { s.clear(pack, value) }})
+		case !pack.current:
+			past = append(past, pack)
+		case s.draft != nil:
+			// Only an update can tell the crawl where the current bodies have gone.
+			current = append(current, pack)
+		}
+	}
+	s.spans = nil
+	for _, pack := range slices.Concat(thinPacks(current, unpublished), thinPacks(past, 0)) {
+		steps = append(steps, &step{number: l.Packs[pack.id].Number, optional: true, run: func(value []byte) { s.compact(pack, value) }})
+	}
+	return steps
+}
+
+// thinPacks picks the packs to compact, thinnest first, so that the bytes that they hold in vain come
+// to at most half of the live ones.
+func thinPacks(packs []*usedPack, live int) (thin []*usedPack) {
+	slices.SortStableFunc(packs, func(a, b *usedPack) int {
+		return cmp.Compare(int64(a.live)*int64(b.size), int64(b.live)*int64(a.size))
 	})
-	count := 0
-	for ; dead > live/2; count++ {
-		dead -= packs[count].size - packs[count].live
+	dead := 0
+	for _, pack := range packs {
+		live, dead = live+pack.live, dead+pack.size-pack.live
 	}
-	return append(packs[:count:count], crumbs(packs[count:])...)
-}
-
-// crumbs are the small packs, if there are many: every update that changes a page leaves one.
-func crumbs(packs []*thinPack) []*thinPack {
+	// Every update that changes a page leaves a small pack.
 	const small, many = PackSize / 4, 32
-	if packs = slices.DeleteFunc(packs, func(p *thinPack) bool { return p.size >= small }); len(packs) < many {
-		return nil
-	}
-	return packs
-}
-
-// nextThinPack is the pack to load now, if any. One is loaded at a time to bound memory.
-func (w *Writer) nextThinPack() *thinPack {
-	if w.staging == nil || len(w.staging.thin) == 0 || w.staging.thin[0].flying || len(w.puts) >= maxOps {
-		return nil
-	}
-	return w.staging.thin[0]
-}
-
-// compact moves what is live in a thin pack to the open one. A pack that cannot be read stays as
-// it is, for the next update to try.
-func (w *Writer) compact(thin *thinPack, value []byte) {
-	if w.staging == nil || len(w.staging.thin) == 0 || w.staging.thin[0] != thin {
-		return
-	}
-	w.staging.thin = w.staging.thin[1:]
-	if len(value) != thin.size {
-		return
-	}
-	var from, to Ref
-	for _, ref := range thin.refs {
-		if *ref != from {
-			from, to = *ref, w.Add(value[ref.Offset:][:ref.Length])
+	var smallOnes []*usedPack
+	for _, pack := range packs {
+		switch {
+		case dead > live/2 || pack.hasPlain:
+			thin, dead = append(thin, pack), dead-(pack.size-pack.live)
+		case pack.size < small:
+			smallOnes = append(smallOnes, pack)
 		}
-		*ref = to
+	}
+	if len(smallOnes) >= many {
+		thin = append(thin, smallOnes...)
+	}
+	return thin
+}
+
+// compact moves what is needed of a pack to the open ones. A pack that cannot be read stays as it
+// is, for the next update to try.
+func (s *staging) compact(pack *usedPack, value []byte) {
+	if len(value) != pack.size {
+		return
+	}
+	for _, span := range pack.spans {
+		ref, stored, open := span.Ref, value[span.Offset:][:span.stored()], &s.pastPack
+		if span.plainText {
+			if packed := compress(stored); packed != nil {
+				ref.Packed, stored = int32(len(packed)), packed
+			}
+		}
+		if span.current {
+			open = &s.writer.open
+		}
+		s.moved[span.Ref] = s.writer.place(open, ref, stored)
+	}
+}
+
+// clear writes a pack again with zeros for what nothing needs. The rest keeps its place, so the
+// crawl's references hold.
+func (s *staging) clear(pack *usedPack, value []byte) {
+	if len(value) != pack.size {
+		return
+	}
+	cleared := make([]byte, len(value))
+	for _, span := range pack.spans {
+		copy(cleared[span.Offset:], value[span.Offset:][:span.stored()])
+	}
+	if !bytes.Equal(cleared, value) {
+		s.cleared[pack.id] = s.writer.newPart(cleared, "")
 	}
 }

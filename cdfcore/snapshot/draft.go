@@ -23,6 +23,11 @@ type Draft struct {
 	Removed       []string
 	Skipped       []Skip
 	SkippedCounts map[Reason]int
+	// TakenDown are the URLs, stored now or before, that the site says are gone or forbids. Visitors
+	// see no version of one until it is an Item again that is neither stale nor listed here.
+	TakenDown map[string]Reason
+	// PinPrevious keeps the snapshot that this one replaces until the owner says otherwise.
+	PinPrevious bool
 	// CopyPath gives an entry's "copy".
 	CopyPath func(url, contentType string) string
 }
@@ -34,7 +39,9 @@ type Item struct {
 	State    State
 	Reason   Reason
 	StandIn  bool
-	// Content's Refs are changed if its pack is compacted.
+	// Minor says that it is new or changed only in a way that no reader sees.
+	Minor bool
+	// Content's Refs are changed, as the draft is published, if its pack was compacted.
 	*Content
 }
 
@@ -45,6 +52,21 @@ type Content struct {
 	SHA256                         [sha256.Size]byte
 	FetchedAt, ChangedAt           time.Time
 	Body, Headers                  Ref
+	// Response is nil unless the body is what a browser drew from it.
+	Response *StoredResponse
+}
+
+// StoredResponse is what the site sent for a page that is stored as it was drawn.
+type StoredResponse struct {
+	ContentType string
+	SHA256      [sha256.Size]byte
+	Body        Ref
+}
+
+func (c *Content) refs(yield func(*Ref) bool) {
+	if yield(&c.Body) && yield(&c.Headers) && c.Response != nil {
+		yield(&c.Response.Body)
+	}
 }
 
 // Same reports whether two answers are served alike.
@@ -53,13 +75,17 @@ func (c *Content) Same(other *Content) bool {
 		c.ContentType == other.ContentType && c.Refresh == other.Refresh
 }
 
-// encode writes what Same compares, as an index holds it.
-func (c *Content) encode(w *wire.Writer) {
+// encodeAnswer writes all but the times and the places.
+func (c *Content) encodeAnswer(w *wire.Writer) {
 	w.Int(c.Status)
 	w.Text(c.Redirect)
 	w.Text(c.ContentType)
 	w.Text(c.Refresh)
 	w.Bytes(c.SHA256[:])
+	if w.Bool(c.Response != nil); c.Response != nil {
+		w.Text(c.Response.ContentType)
+		w.Bytes(c.Response.SHA256[:])
+	}
 }
 
 func (d *Draft) bytes() int {
@@ -68,6 +94,44 @@ func (d *Draft) bytes() int {
 		total += int(item.Body.Length)
 	}
 	return total
+}
+
+// summary counts what a reader would notice in the draft.
+func (d *Draft) summary(sameChannel bool) Summary {
+	s := Summary{
+		URL: d.URL, Title: d.Title, CrawledAt: d.CrawledAt, Complete: d.Complete, SkippedCounts: d.SkippedCounts,
+		Totals: Totals{Entries: len(d.Items), Bytes: d.bytes(), Requests: d.Requests}, Removed: len(d.Removed),
+	}
+	minor := false
+	for _, item := range d.Items {
+		switch {
+		case item.Minor:
+			minor = true
+		case item.State == StateNew:
+			s.New++
+		case item.State == StateChanged:
+			s.Changed++
+		}
+	}
+	// A site whose pages differ at every request often dates its feed afresh too.
+	s.Minor = s.New+s.Changed+s.Removed == 0 && (minor || sameChannel)
+	return s
+}
+
+// without is the draft as a visitor sees it: what was taken down is listed as skipped.
+func (d Draft) without(takenDown map[string]Reason) *Draft {
+	items, counts := d.Items, map[Reason]int{}
+	maps.Copy(counts, d.SkippedCounts)
+	d.Items, d.Skipped, d.SkippedCounts = nil, slices.Clip(d.Skipped), counts
+	for _, item := range items {
+		if reason := takenDown[item.URL]; reason == "" {
+			d.Items = append(d.Items, item)
+		} else {
+			d.Skipped = append(d.Skipped, Skip{URL: item.URL, Reason: reason, Via: item.Via})
+			counts[reason]++
+		}
+	}
+	return &d
 }
 
 // digest sums up all that a reader could tell apart, other than times and the states that only
@@ -89,7 +153,8 @@ func (d *Draft) digest() string {
 		w.Text(string(item.Role))
 		w.Text(string(item.Reason))
 		w.Bool(item.StandIn)
-		item.encode(&w)
+		w.Text(string(d.TakenDown[item.URL]))
+		item.encodeAnswer(&w)
 		flush()
 	}
 	for _, skip := range d.Skipped {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
@@ -22,7 +23,8 @@ type Head struct {
 
 // Snapshot describes one finished crawl and says where its parts are.
 type Snapshot struct {
-	// ID differs for every snapshot ever published, so it serves as an ETag.
+	// ID differs for every snapshot ever published. It gains a suffix when a URL is erased from the
+	// current snapshot or taken down.
 	ID    string `json:"id"`
 	URL   string `json:"url"`
 	Title string `json:"title"`
@@ -37,6 +39,64 @@ type Snapshot struct {
 	Shards        []int  `json:"shards"`
 	ManifestParts []int  `json:"manifest"`
 	Model         int    `json:"model"`
+	// VisitorParts are the manifest without what was taken down, if that is another.
+	VisitorParts []int `json:"visitorManifest,omitempty"`
+	// HistoryPart lists the snapshots that the shards hold. It is zero in format 1.
+	HistoryPart int `json:"history,omitempty"`
+	// GivenUp is what has gone since that list was written.
+	GivenUp Horizon `json:"givenUp,omitzero"`
+
+	// CopyPath gives "copy" in the manifest of an earlier snapshot, which is not stored as text.
+	CopyPath func(url, contentType string) string `json:"-"`
+
+	visitor bool
+	// earlier is set for a snapshot that is not the current one, whose shards it shares.
+	earlier *Summary
+}
+
+// ForVisitors is the snapshot without the URLs that their site has taken down.
+func (s *Snapshot) ForVisitors() *Snapshot {
+	if s == nil {
+		return nil
+	}
+	view := *s
+	view.visitor = true
+	if len(s.VisitorParts) > 0 {
+		view.ManifestParts = s.VisitorParts
+	}
+	return &view
+}
+
+// ForVisitors is the head without the URLs that their site has taken down.
+func (h *Head) ForVisitors() *Head {
+	return &Head{h.Version, h.Current.ForVisitors(), h.Previous.ForVisitors(), h.Settled.ForVisitors()}
+}
+
+// Tag differs whenever what can be read through s does, so it serves as an ETag or a cache's key.
+func (s *Snapshot) Tag() string {
+	tag := s.ID
+	if s.earlier != nil {
+		tag += "." + strconv.Itoa(s.HistoryPart)
+	}
+	if s.visitor && (s.earlier != nil || len(s.VisitorParts) > 0) {
+		tag += ".public"
+	}
+	return tag
+}
+
+// serial orders a channel's snapshots.
+func (s *Snapshot) serial() int { return serialOf(s.ID) }
+
+// serialOf reads an ID such as "k3x9-12" or, once revised, "k3x9-12r20". It is zero for anything else.
+func serialOf(id string) int {
+	_, number, _ := strings.Cut(id, "-")
+	number, _, _ = strings.Cut(number, "r")
+	serial, _ := strconv.Atoi(number)
+	return serial
+}
+
+func (s *Snapshot) parts() []int {
+	return slices.Concat(s.Shards, s.ManifestParts, s.VisitorParts, []int{s.Model, s.HistoryPart})
 }
 
 // HeadKey is where the channel's head is kept.
@@ -83,7 +143,7 @@ func (h *Head) snapshots() []*Snapshot {
 func (s *Snapshot) key(number int) string { return s.Prefix + strconv.Itoa(number) }
 
 // ManifestKeys are the values that, joined in order, are the manifest's JSON. There is one unless
-// the manifest is several megabytes long.
+// the manifest is several megabytes long, and none for an earlier snapshot.
 func (s *Snapshot) ManifestKeys() []string {
 	keys := make([]string, len(s.ManifestParts))
 	for i, number := range s.ManifestParts {
@@ -94,6 +154,9 @@ func (s *Snapshot) ManifestKeys() []string {
 
 // ManifestJSON loads the manifest without decoding it.
 func (s *Snapshot) ManifestJSON(store Getter) ([]byte, error) {
+	if s.earlier != nil {
+		return s.rebuildManifest(store)
+	}
 	var whole []byte
 	for _, key := range s.ManifestKeys() {
 		part, err := store.Get(key)
@@ -115,7 +178,10 @@ func (s *Snapshot) Manifest(store Getter) (*Manifest, error) {
 }
 
 // ChannelKey is the value that holds the channel's model as {"version": 1, "channel": {...}}.
+// An earlier snapshot's is to be had only from Channel.
 func (s *Snapshot) ChannelKey() string { return s.key(s.Model) }
+
+const channelVersion = 1
 
 type storedChannel struct {
 	Version int              `json:"version"`
@@ -124,22 +190,30 @@ type storedChannel struct {
 
 // Channel loads the channel that was crawled.
 func (s *Snapshot) Channel(store Getter) (*cdfcore.Channel, error) {
-	data, err := store.Get(s.ChannelKey())
+	data, err := s.ChannelJSON(store)
 	if err != nil {
 		return nil, err
 	}
 	return ParseChannel(data)
 }
 
+// ChannelJSON loads the channel's model without decoding it.
+func (s *Snapshot) ChannelJSON(store Getter) ([]byte, error) {
+	if s.earlier != nil && s.earlier.Model.Length > 0 {
+		return s.extent(s.earlier.Model).Load(store)
+	}
+	return store.Get(s.ChannelKey())
+}
+
 // EncodeChannel gives the value for ChannelKey.
 func EncodeChannel(channel *cdfcore.Channel) ([]byte, error) {
-	return json.Marshal(storedChannel{Version, channel})
+	return json.Marshal(storedChannel{channelVersion, channel})
 }
 
 // ParseChannel decodes the value at ChannelKey.
 func ParseChannel(data []byte) (*cdfcore.Channel, error) {
 	var stored storedChannel
-	if err := DecodeVersioned(data, Version, &stored); err != nil {
+	if err := DecodeVersioned(data, channelVersion, &stored); err != nil {
 		return nil, err
 	}
 	if stored.Channel == nil {

@@ -3,13 +3,9 @@ package snapshot
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/binary"
+	"iter"
 	"slices"
-	"sort"
 	"time"
-
-	"github.com/channelbar/channelbar/cdfcore/internal/wire"
-	"github.com/channelbar/channelbar/cdfcore/snapshot/manifest"
 )
 
 // File is what the index knows about a URL: enough to serve it.
@@ -25,13 +21,25 @@ type File struct {
 	ContentType string
 	Refresh     string
 	SHA256      [sha256.Size]byte
-	// FetchedAt is when this body was downloaded.
-	FetchedAt time.Time
+	Role        Role
+	// FetchedAt is when this body was downloaded, and ChangedAt is as in the manifest.
+	FetchedAt, ChangedAt time.Time
+	// Edition is the same for two versions of the URL that differ in nothing that a reader sees.
+	Edition int
 	// StandIn marks a body that came from the channel's feed, and not from the URL.
 	StandIn bool
 	// Body is the body after content decoding. Headers is a Header, without cookies, credentials
 	// or what describes the transfer.
 	Body, Headers Extent
+	// Response is nil unless Body, ContentType and SHA256 are of what a browser drew from it.
+	Response *Response
+}
+
+// Response is what the site sent for a page that is stored as it was drawn.
+type Response struct {
+	ContentType string
+	SHA256      [sha256.Size]byte
+	Body        Extent
 }
 
 // Header loads the response headers.
@@ -40,7 +48,7 @@ func (f *File) Header(store Getter) (Header, error) {
 	return Header(block), err
 }
 
-// ShardKey is the one value that Find reads for this URL.
+// ShardKey is the value that holds this URL's record.
 func (s *Snapshot) ShardKey(url string) string {
 	return s.key(s.Shards[shardOf(hashURL(url), len(s.Shards))])
 }
@@ -48,110 +56,111 @@ func (s *Snapshot) ShardKey(url string) string {
 // Find looks a URL up, written as weburl writes it and without a fragment. It decodes only that
 // URL's record. The result is nil when the crawl never met the URL.
 func (s *Snapshot) Find(store Getter, url string) (*File, error) {
+	serial := s.serial()
+	r, err := s.record(store, url, func(v *version) bool { return v.list == listEntries && v.isIn(serial) })
+	if err != nil {
+		return nil, err
+	}
+	return s.fileIn(r), nil
+}
+
+// record has no versions for a URL that the index lacks.
+func (s *Snapshot) record(store Getter, url string, enough func(*version) bool) (*record, error) {
 	shard, err := loadShard(store, s.ShardKey(url))
 	if err != nil {
 		return nil, err
 	}
-	hash := hashURL(url)
-	first := sort.Search(shard.len(), func(i int) bool { return shard.hash(i) >= hash })
-	for i := first; i < shard.len() && shard.hash(i) == hash; i++ {
-		if file, err := shard.file(s, i); err != nil || file.URL == url {
-			return file, err
+	hash, r := hashURL(url), new(record)
+	for i := shard.first(func(h uint32) bool { return h >= hash }); i < shard.len() && shard.hash(i) == hash; i++ {
+		if err := shard.read(i, r, enough); err != nil || r.url == url {
+			return r, err
 		}
 	}
-	return nil, nil
+	return &record{url: url}, nil
 }
 
-// Resolve is Find through any stored redirects. It also gives the last URL, with the fragment that
-// a browser would end up with. The file is nil after too many redirects.
-func (s *Snapshot) Resolve(store Getter, url string) (file *File, last string, err error) {
-	file, last, _ = manifest.Follow(url, func(url string) (found *File, redirect string) {
-		if found, err = s.Find(store, url); found == nil {
-			return nil, ""
+// eachRecord calls visit, with a record that lasts for the call, until it reports false.
+func (s *Snapshot) eachRecord(store Getter, visit func(*record) bool) error {
+	var r record
+	for _, number := range s.Shards {
+		shard, err := loadShard(store, s.key(number))
+		if err != nil {
+			return err
 		}
-		return found, found.Redirect
-	})
-	return file, last, err
+		// The store may use the value's memory again when visit loads a body.
+		shard.table, shard.records = slices.Clone(shard.table), slices.Clone(shard.records)
+		for i := range shard.len() {
+			if err := shard.read(i, &r, nil); err != nil || !visit(&r) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) fileIn(r *record) *File {
+	serial := s.serial()
+	entry := r.in(listEntries, serial)
+	if s.earlier != nil && s.earlier.dropped {
+		entry = r.remnant(serial, s.GivenUp)
+	}
+	if entry != nil {
+		return s.file(r, entry)
+	}
+	if skip := r.in(listSkipped, serial); skip != nil && skip.reason != ReasonScanLimit {
+		return &File{URL: r.url, Skipped: skip.reason}
+	}
+	return nil
+}
+
+func (s *Snapshot) file(r *record, v *version) *File {
+	if s.visitor && r.takenDown != "" {
+		return &File{URL: r.url, Skipped: r.takenDown}
+	}
+	file := &File{
+		URL: r.url, Status: v.Status, Redirect: v.Redirect, ContentType: v.ContentType, Refresh: v.Refresh, SHA256: v.SHA256,
+		Role: v.role, FetchedAt: v.FetchedAt, ChangedAt: v.ChangedAt, Edition: v.edition, StandIn: v.standIn,
+		Body: s.extent(v.Body), Headers: s.extent(v.Headers),
+	}
+	if sent := v.Response; sent != nil {
+		file.Response = &Response{sent.ContentType, sent.SHA256, s.extent(sent.Body)}
+	}
+	return file
+}
+
+// extent takes a Ref as it is stored, with the number of its pack's key.
+func (s *Snapshot) extent(ref Ref) Extent {
+	if ref.Length == 0 {
+		return Extent{}
+	}
+	return Extent{s.key(int(ref.Pack)), int(ref.Offset), int(ref.Length), int(ref.Packed)}
+}
+
+// All yields every stored URL in no useful order, with one shard in memory at a time. An error ends it.
+func (s *Snapshot) All(store Getter) iter.Seq2[*File, error] {
+	return func(yield func(*File, error) bool) {
+		err := s.eachRecord(store, func(r *record) bool {
+			file := s.fileIn(r)
+			return file == nil || file.Skipped != "" || yield(file, nil)
+		})
+		if err != nil {
+			yield(nil, err)
+		}
+	}
 }
 
 // Files returns every stored URL in the order of storage, so that a reader of all bodies who keeps
 // the last few values loads each pack about once.
 func (s *Snapshot) Files(store Getter) ([]*File, error) {
 	var files []*File
-	for _, number := range s.Shards {
-		shard, err := loadShard(store, s.key(number))
+	for file, err := range s.All(store) {
 		if err != nil {
 			return nil, err
 		}
-		for i := range shard.len() {
-			file, err := shard.file(s, i)
-			if err != nil {
-				return nil, err
-			}
-			if file.Skipped == "" {
-				files = append(files, file)
-			}
-		}
+		files = append(files, file)
 	}
 	slices.SortFunc(files, func(a, b *File) int {
 		return cmp.Or(cmp.Compare(a.Headers.Key, b.Headers.Key), a.Headers.Offset-b.Headers.Offset, cmp.Compare(a.URL, b.URL))
 	})
 	return files, nil
-}
-
-// A shard is a version, a table and the records. The table has a row for each URL, sorted by hash:
-// four bytes of hash and four of the record's offset.
-type shard struct{ table, records []byte }
-
-const tableRow = 8
-
-// hashURL is 32-bit FNV-1a, with a last multiplication to stir the end of the URL into the high
-// bits, which pick the shard. It only places a record; the URL itself is always compared.
-func hashURL(url string) uint32 {
-	hash := uint32(2166136261)
-	for i := range len(url) {
-		hash = (hash ^ uint32(url[i])) * 16777619
-	}
-	return (hash ^ hash>>16) * 0x9E3779B1
-}
-
-func shardOf(hash uint32, shards int) int { return int(uint64(hash) * uint64(shards) >> 32) }
-
-func loadShard(store Getter, key string) (shard, error) {
-	data, err := store.Get(key)
-	if err != nil {
-		return shard{}, err
-	}
-	r := wire.NewReader(data)
-	if err := wire.CheckVersion(r.Int(), Version); err != nil {
-		return shard{}, err
-	}
-	return shard{table: r.Bytes(), records: r.Bytes()}, r.Err()
-}
-
-func (s shard) len() int          { return len(s.table) / tableRow }
-func (s shard) hash(i int) uint32 { return binary.BigEndian.Uint32(s.table[i*tableRow:]) }
-
-func (s shard) file(snap *Snapshot, i int) (*File, error) {
-	offset := int(binary.BigEndian.Uint32(s.table[i*tableRow+4:]))
-	r := wire.NewReader(s.records[min(offset, len(s.records)):])
-	file := &File{URL: r.Text(), Skipped: Reason(r.Text())}
-	if file.Skipped == "" {
-		file.Status, file.Redirect, file.ContentType, file.Refresh = r.Int(), r.Text(), r.Text(), r.Text()
-		copy(file.SHA256[:], r.Bytes())
-		file.FetchedAt, file.StandIn = r.Time(), r.Bool()
-		file.Body, file.Headers = snap.readExtent(r), snap.readExtent(r)
-	}
-	if r.Err() != nil {
-		return nil, r.Err()
-	}
-	return file, nil
-}
-
-func (s *Snapshot) readExtent(r *wire.Reader) Extent {
-	number, offset, length := r.Int(), r.Int(), r.Int()
-	if length == 0 {
-		return Extent{}
-	}
-	return Extent{Key: s.key(number), Offset: offset, Length: length}
 }

@@ -27,11 +27,33 @@ type Ledger struct {
 	LastPack      PackID           `json:"lastPack"`
 	LastPublished PackID           `json:"lastPublished"`
 	LastNumber    int              `json:"lastNumber"`
+	// NextSerial is the running update's, once it has one. With the same serial, a staging that a
+	// restart cut short makes the same shards again, and need not write them.
+	NextSerial int `json:"nextSerial,omitempty"`
 	// Unsure are values that were handed to the host and are not known to be written.
-	Unsure  []Value   `json:"unsure,omitempty"`
+	Unsure []Value `json:"unsure,omitempty"`
+	// Retired are in the order in which they fall due.
 	Retired []Retired `json:"retired,omitempty"`
 	// Writes counts the running update's successful puts.
 	Writes int `json:"writes,omitempty"`
+
+	// Snapshots are those that are kept, oldest first and the current one last.
+	Snapshots []Summary `json:"snapshots,omitempty"`
+	// Retention is nil unless the owner has chosen one.
+	Retention *Retention `json:"retention,omitempty"`
+	// Outdated says that the store's list of snapshots is not yet what the two above call for.
+	Outdated bool `json:"outdated,omitempty"`
+	// ToErase are URLs that are still to be erased. ErasedRefs are what the current snapshot held
+	// of those that have been, which the crawl may remember.
+	ToErase    []string `json:"toErase,omitempty"`
+	ErasedRefs []Ref    `json:"erasedRefs,omitempty"`
+	// TakenDown sums up the last take-down since the current snapshot was published.
+	TakenDown string `json:"takenDown,omitempty"`
+	// LastPlain is the last pack of format 1, until their text has been compressed.
+	LastPlain PackID `json:"lastPlain,omitempty"`
+
+	// edits counts changes to the history, after each of which a staging must start again.
+	edits int
 }
 
 // Value is a numbered value in the store.
@@ -40,6 +62,16 @@ type Value struct {
 	Size   int `json:"size"`
 	// Digest lets a part be used again when it has not changed.
 	Digest string `json:"digest,omitempty"`
+	// Past is set for a pack that only history needs.
+	Past Need `json:"past,omitzero"`
+}
+
+// Need says which snapshots may need a pack, by their serials.
+type Need struct {
+	From int `json:"from,omitempty"`
+	To   int `json:"to,omitempty"`
+	// Last is the newest snapshot of which the pack holds a removed page's last version.
+	Last int `json:"last,omitempty"`
 }
 
 // Retired is a value that only waits to be deleted.
@@ -47,6 +79,8 @@ type Retired struct {
 	Value
 	// After is zero for as long as the store's head may name the value.
 	After time.Time `json:"after,omitzero"`
+	// Urgent says that it gets no grace, because an update waits for its room.
+	Urgent bool `json:"urgent,omitempty"`
 }
 
 // NewLedger starts the accounts of a channel that has stored nothing. The seed must be random.
@@ -82,6 +116,16 @@ func (l *Ledger) StoredBytes() int {
 	return total
 }
 
+// UnpublishedBytes is how much of that the running update has written.
+func (l *Ledger) UnpublishedBytes() (total int) {
+	for id, pack := range l.Packs {
+		if id > l.LastPublished {
+			total += pack.Size
+		}
+	}
+	return total
+}
+
 // Empty reports whether nothing of the channel is left in the store.
 func (l *Ledger) Empty() bool {
 	return !l.HeadBehind && l.Head.Current == nil && len(l.Packs)+len(l.Parts)+len(l.Unsure)+len(l.Retired) == 0
@@ -106,12 +150,14 @@ func (l *Ledger) retire(keep func(PackID) bool) {
 			delete(l.Packs, id)
 		}
 	}
-	var used []int
+	used := map[int]bool{}
 	if s := l.Head.Current; s != nil {
-		used = slices.Concat(s.Shards, s.ManifestParts, []int{s.Model})
+		for _, number := range s.parts() {
+			used[number] = true
+		}
 	}
 	l.Parts = slices.DeleteFunc(l.Parts, func(part Value) bool {
-		unused := !slices.Contains(used, part.Number)
+		unused := !used[part.Number]
 		if unused {
 			dead = append(dead, part)
 		}
@@ -121,12 +167,16 @@ func (l *Ledger) retire(keep func(PackID) bool) {
 	for _, value := range dead {
 		l.Retired = append(l.Retired, Retired{Value: Value{Number: value.Number, Size: value.Size}})
 	}
-	l.Unsure, l.LastPublished, l.Writes = nil, l.LastPack, 0
+	l.Unsure, l.LastPublished, l.Writes, l.NextSerial = nil, l.LastPack, 0, 0
 }
 
 // startGrace sets the time after which the values that no head names any longer are deleted.
-func (l *Ledger) startGrace(after time.Time) {
+func (l *Ledger) startGrace(now time.Time, grace time.Duration) {
 	for i, retired := range l.Retired {
+		after := now.Add(grace)
+		if retired.Urgent {
+			after = now
+		}
 		if retired.After.IsZero() || retired.After.After(after) {
 			l.Retired[i].After = after
 		}

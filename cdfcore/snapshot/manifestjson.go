@@ -1,124 +1,98 @@
 package snapshot
 
 import (
+	"bytes"
 	"encoding/hex"
 	"encoding/json"
-	"strconv"
-	"strings"
+	"iter"
 	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/snapshot/manifest"
 )
 
 // manifestPart is the size at which a manifest continues in another value.
 const manifestPart = 4 << 20
 
-// encodeManifest writes a Manifest's JSON, in parts. The lists are written by hand because
-// encoding/json needs three copies of them in memory and, in wasm, ten times as long.
-func encodeManifest(d *Draft, channelID, snapshotID string, storeWrites func(parts int) int) [][]byte {
-	summary := Manifest{
-		Version: Version, ID: channelID, URL: d.URL, Title: d.Title, CrawledAt: d.CrawledAt, Snapshot: snapshotID,
-		Complete: d.Complete, SkippedCounts: d.SkippedCounts,
-		Totals: Totals{Entries: len(d.Items), Bytes: d.bytes(), Requests: d.Requests},
-	}
-	// The summary counts the parts, so room is left for it and it is filled in last.
-	const digits = 20
-	room := len(openingOf(summary)) + digits
-	m := manifestWriter{out: make([]byte, room, room+min(manifestPart, 400*len(d.Items)+200*len(d.Skipped)))}
-	for i, item := range d.Items {
-		m.element(i)
-		m.entry(item, d.CopyPath(item.URL, item.ContentType))
-	}
-	m.raw(`],"removed":[`)
-	for i, url := range d.Removed {
-		m.element(i)
-		m.text("", url)
-	}
-	m.raw(`],"skipped":[`)
-	for i, skip := range d.Skipped {
-		m.element(i)
-		m.skip(skip)
-	}
-	m.raw("]}\n")
-	parts := append(m.parts, m.out)
-
-	summary.Totals.StoreWrites = storeWrites(len(parts))
-	opening := openingOf(summary)
-	parts[0] = parts[0][room-len(opening):]
-	copy(parts[0], opening)
-	return parts
-}
-
-// openingOf is a manifest's JSON up to its first entry.
-func openingOf(summary Manifest) string {
-	whole, _ := json.Marshal(summary) // Plain data always encodes.
-	return strings.TrimSuffix(string(whole), `null,"removed":null,"skipped":null}`) + "["
-}
-
+// manifestWriter writes a Manifest's JSON a part at a time, with one row on each line. The totals
+// come last, because they count the writes of the parts.
 type manifestWriter struct {
-	parts [][]byte
-	out   []byte
+	draft               *Draft
+	channel, snapshotID string
+	copyPath            func(url, contentType string) string
+	// rows counts the rows written, through all three lists.
+	rows int
+	done bool
 }
 
-// element starts the i-th element of a list, on a line of its own.
-func (m *manifestWriter) element(i int) {
-	const usualElement = 4 << 10
-	if len(m.out) > manifestPart-usualElement {
-		m.parts, m.out = append(m.parts, m.out), make([]byte, 0, manifestPart)
+// next gives a part. Only the last one holds storeWrites.
+func (m *manifestWriter) next(storeWrites int) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	write := func(before string, value any) {
+		out.WriteString(before)
+		_ = encoder.Encode(value) // Plain data always encodes.
+		out.Truncate(out.Len() - len("\n"))
 	}
-	if i > 0 {
-		m.raw(",")
+	d := m.draft
+	if m.rows == 0 {
+		write(`{"version":`, manifest.Version)
+		write(`,"id":`, m.channel)
+		write(`,"url":`, d.URL)
+		write(`,"title":`, d.Title)
+		write(`,"crawledAt":`, d.CrawledAt.Truncate(time.Second))
+		write(`,"snapshot":`, m.snapshotID)
+		write(`,"complete":`, d.Complete)
+		write(`,"skippedCounts":`, d.SkippedCounts)
+		out.WriteString(`,"entries":[`)
 	}
-	m.raw("\n")
-}
-
-func (m *manifestWriter) entry(item Item, copyPath string) {
-	mediaType, _, _ := strings.Cut(item.ContentType, ";")
-	m.text(`{"url":`, item.URL)
-	m.text(`,"role":`, string(item.Role))
-	m.text(`,"state":`, string(item.State))
-	m.text(`,"type":`, strings.ToLower(strings.TrimSpace(mediaType)))
-	m.number(`,"size":`, int(item.Body.Length))
-	m.raw(`,"sha256":"`)
-	m.out = hex.AppendEncode(m.out, item.SHA256[:])
-	m.raw(`","changedAt":"`)
-	m.out = item.ChangedAt.AppendFormat(m.out, time.RFC3339)
-	m.text(`","via":`, item.Via)
-	m.text(`,"copy":`, copyPath)
-	if item.Redirect != "" {
-		m.text(`,"redirect":`, item.Redirect)
-	}
-	if item.Reason != "" {
-		m.text(`,"reason":`, string(item.Reason))
-	}
-	if item.StandIn {
-		m.raw(`,"standIn":true`)
-	}
-	m.raw("}")
-}
-
-func (m *manifestWriter) skip(skip Skip) {
-	m.text(`{"url":`, skip.URL)
-	m.text(`,"reason":`, string(skip.Reason))
-	m.text(`,"via":`, skip.Via)
-	if skip.Status != 0 {
-		m.number(`,"status":`, skip.Status)
-	}
-	m.raw("}")
-}
-
-func (m *manifestWriter) raw(s string) { m.out = append(m.out, s...) }
-
-func (m *manifestWriter) number(before string, n int) {
-	m.out = strconv.AppendInt(append(m.out, before...), int64(n), 10)
-}
-
-func (m *manifestWriter) text(before, s string) {
-	m.raw(before)
-	for i := range len(s) {
-		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
-			quoted, _ := json.Marshal(s) // A string always encodes.
-			m.out = append(m.out, quoted...)
-			return
+	removed, skipped := len(d.Items), len(d.Items)+len(d.Removed)
+	for ; out.Len() < manifestPart || m.rows == 0; m.rows++ {
+		before := ",\n"
+		if m.rows == 0 || m.rows == removed || m.rows == skipped {
+			before = "\n"
+		}
+		if m.rows == removed {
+			out.WriteString(`],"removed":[`)
+		}
+		if m.rows == skipped {
+			out.WriteString(`],"skipped":[`)
+		}
+		switch {
+		case m.rows < removed:
+			write(before, m.entry(d.Items[m.rows]))
+		case m.rows < skipped:
+			write(before, d.Removed[m.rows-removed])
+		case m.rows < skipped+len(d.Skipped):
+			write(before, d.Skipped[m.rows-skipped])
+		default:
+			write("],\n"+`"totals":`, Totals{Entries: len(d.Items), Bytes: d.bytes(), Requests: d.Requests, StoreWrites: storeWrites})
+			out.WriteString("}\n")
+			m.done = true
+			return out.Bytes()
 		}
 	}
-	m.out = append(append(append(m.out, '"'), s...), '"')
+	return out.Bytes()
+}
+
+func (m *manifestWriter) entry(item Item) Entry {
+	entry := Entry{
+		URL: item.URL, Role: item.Role, State: item.State, Type: mediaType(item.ContentType), Size: int(item.Body.Length),
+		SHA256: hex.EncodeToString(item.SHA256[:]), ChangedAt: item.ChangedAt.Truncate(time.Second), Via: item.Via,
+		Redirect: item.Redirect, Reason: item.Reason, StandIn: item.StandIn, Minor: item.Minor, Drawn: item.Response != nil,
+	}
+	if m.copyPath != nil {
+		entry.Copy = m.copyPath(item.URL, item.ContentType)
+	}
+	return entry
+}
+
+// all yields the parts of a manifest that has not been begun.
+func (m manifestWriter) all(storeWrites int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for fresh := m; !fresh.done; {
+			if !yield(fresh.next(storeWrites)) {
+				return
+			}
+		}
+	}
 }

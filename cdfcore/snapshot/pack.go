@@ -1,13 +1,13 @@
 package snapshot
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // PackSize is the size at which a pack is closed. Packs are this large because stores count
 // writes, and no larger because reading one body loads the whole of its pack.
 const PackSize = 1 << 20
-
-// packRoom is the memory that a pack gets, which leaves room for the body that fills it.
-const packRoom = PackSize + PackSize/8
 
 // PackID names a pack from the moment it is opened. It gets a key only when it is written, and a
 // new key if a restart leaves it unknown whether that write happened.
@@ -15,42 +15,42 @@ type PackID int32
 
 // Ref is a run of bytes in a pack. The zero Ref is no bytes.
 type Ref struct {
-	Pack           PackID
-	Offset, Length int32
+	Pack PackID
+	// Length and Packed are as in an Extent.
+	Offset, Length, Packed int32
 }
 
-// Add copies data into a pack.
-func (w *Writer) Add(data []byte) Ref {
-	if len(data) == 0 {
+func (r Ref) stored() int { return int(cmp.Or(r.Packed, r.Length)) }
+
+// Add copies data into a pack as it is.
+func (w *Writer) Add(data []byte) Ref { return w.AddBody(data, nil) }
+
+// AddBody copies a body into a pack, in the form that Compress gave for it.
+func (w *Writer) AddBody(body, packed []byte) Ref {
+	ref := Ref{Length: int32(len(body)), Packed: int32(len(packed))}
+	if ref.Packed == 0 {
+		packed = body
+	}
+	return w.place(&w.open, ref, packed)
+}
+
+// place adds stored bytes to an open pack, and gives ref with their place.
+func (w *Writer) place(open **put, ref Ref, stored []byte) Ref {
+	if len(stored) == 0 {
 		return Ref{}
 	}
-	if len(data) >= PackSize {
-		pack := &put{pack: w.newPack(), value: slices.Clone(data)}
-		w.puts = append(w.puts, pack)
-		return Ref{Pack: pack.pack, Length: int32(len(data))}
+	if len(stored) >= PackSize {
+		open = new(*put)
 	}
-	if w.open == nil {
-		w.open, w.spare = &put{pack: w.newPack(), value: w.spare}, nil
+	if *open == nil {
+		*open = &put{pack: w.newPack()}
 	}
-	ref := Ref{w.open.pack, int32(len(w.open.value)), int32(len(data))}
-	w.open.value = append(roomFor(w.open.value, len(data)), data...)
-	if len(w.open.value) >= PackSize {
-		w.closePack()
+	pack := *open
+	ref.Pack, ref.Offset = pack.pack, int32(len(pack.value))
+	if pack.value = append(pack.value, stored...); len(pack.value) >= PackSize {
+		w.close(open)
 	}
 	return ref
-}
-
-// roomFor grows a pack in two steps, where append would copy it a dozen times.
-func roomFor(pack []byte, more int) []byte {
-	const small = PackSize / 16
-	switch need := len(pack) + more; {
-	case need <= cap(pack):
-		return pack
-	case need <= small:
-		return append(make([]byte, 0, small), pack...)
-	default:
-		return append(make([]byte, 0, max(need, packRoom)), pack...)
-	}
 }
 
 // AddHeld makes a pack of a body that the host holds under that fetch ID.
@@ -70,14 +70,17 @@ func (w *Writer) newPack() PackID {
 	return w.ledger.LastPack
 }
 
-func (w *Writer) closePack() {
-	if w.open != nil {
-		w.puts, w.open = append(w.puts, w.open), nil
+func (w *Writer) close(open **put) {
+	if *open != nil {
+		w.puts, *open = append(w.puts, *open), nil
 	}
 }
 
 // Has reports whether the bytes are in the store or on their way there.
 func (w *Writer) Has(ref Ref) bool {
+	if slices.Contains(w.ledger.ErasedRefs, ref) {
+		return false
+	}
 	_, written := w.ledger.Packs[ref.Pack]
 	return written || ref.Length == 0 || w.open != nil && w.open.pack == ref.Pack ||
 		slices.ContainsFunc(w.puts, func(p *put) bool { return p.pack == ref.Pack })
@@ -105,10 +108,10 @@ func (w *Writer) Restore(pack Unwritten) {
 	if w.Has(Ref{Pack: pack.Pack, Length: 1}) {
 		return
 	}
-	w.closePack()
+	w.close(&w.open)
 	w.open = &put{pack: pack.Pack, value: pack.Data}
 	if len(pack.Data) >= PackSize {
-		w.closePack()
+		w.close(&w.open)
 	}
 }
 
@@ -117,7 +120,7 @@ func (w *Writer) Backlog() int { return len(w.puts) }
 
 // Buffered is how many bytes of unwritten values are in memory.
 func (w *Writer) Buffered() int {
-	total := cap(w.spare)
+	total := 0
 	for _, p := range append(slices.Clip(w.puts), w.open) {
 		if p != nil {
 			total += cap(p.value)

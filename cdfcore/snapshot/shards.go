@@ -1,9 +1,8 @@
 package snapshot
 
 import (
-	"cmp"
 	"encoding/binary"
-	"slices"
+	"sort"
 
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
 )
@@ -12,59 +11,79 @@ import (
 // look-up in a large channel costs little more than in a small one.
 const shardSize = 128 << 10
 
-// encodeShards builds the index. The number of shards is a power of two and records are in hash
-// order, so an update changes only the shards whose URLs it touched.
-func encodeShards(draft *Draft, packs map[PackID]Value) [][]byte {
-	type row struct {
-		hash       uint32
-		start, end int32
-	}
-	rows := make([]row, 0, len(draft.Items)+len(draft.Skipped))
-	all := make(wire.Writer, 0, 160*len(draft.Items)+80*len(draft.Skipped))
-	add := func(url string, skipped Reason, item *Item) {
-		start := len(all)
-		all.Text(url)
-		all.Text(string(skipped))
-		if item != nil {
-			item.encode(&all)
-			all.Time(item.FetchedAt)
-			all.Bool(item.StandIn)
-			for _, ref := range [...]Ref{item.Body, item.Headers} {
-				all.Int(packs[ref.Pack].Number)
-				all.Int(int(ref.Offset))
-				all.Int(int(ref.Length))
-			}
-		}
-		rows = append(rows, row{hashURL(url), int32(start), int32(len(all))})
-	}
-	for _, item := range draft.Items {
-		add(item.URL, "", &item)
-	}
-	for _, skip := range draft.Skipped {
-		if skip.Reason != ReasonScanLimit {
-			add(skip.URL, skip.Reason, nil)
-		}
-	}
-	slices.SortFunc(rows, func(a, b row) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.start, b.start)) })
+// A shard is a version, a table and the records. The table has a row for each URL, sorted by hash:
+// four bytes of hash and four of the record's offset. The number of shards is a power of two, so an
+// update changes only the shards whose URLs it touched.
+type shard struct {
+	format  int
+	table   []byte
+	records wire.Writer
+}
 
-	count := 1
-	for count*shardSize < len(all) {
-		count *= 2
+const tableRow = 8
+
+// hashURL is 32-bit FNV-1a, with a last multiplication to stir the end of the URL into the high
+// bits, which pick the shard. It only places a record; the URL itself is always compared.
+func hashURL(url string) uint32 {
+	hash := uint32(2166136261)
+	for i := range len(url) {
+		hash = (hash ^ uint32(url[i])) * 16777619
 	}
-	shards := make([][]byte, count)
-	var built shard
-	for i := range shards {
-		built.table, built.records = built.table[:0], built.records[:0]
-		for ; len(rows) > 0 && shardOf(rows[0].hash, count) == i; rows = rows[1:] {
-			built.table = binary.BigEndian.AppendUint32(built.table, rows[0].hash)
-			built.table = binary.BigEndian.AppendUint32(built.table, uint32(len(built.records)))
-			built.records = append(built.records, all[rows[0].start:rows[0].end]...)
-		}
-		w := make(wire.Writer, 0, len(built.table)+len(built.records)+2*binary.MaxVarintLen64)
-		w.Int(Version)
-		w.Bytes(built.table)
-		w.Bytes(built.records)
-		shards[i] = w
+	return (hash ^ hash>>16) * 0x9E3779B1
+}
+
+func shardOf(hash uint32, shards int) int { return int(uint64(hash) * uint64(shards) >> 32) }
+
+func loadShard(store Getter, key string) (shard, error) {
+	data, err := store.Get(key)
+	if err != nil {
+		return shard{}, err
 	}
-	return shards
+	return parseShard(data)
+}
+
+func parseShard(data []byte) (shard, error) {
+	r := wire.NewReader(data)
+	format := r.Int()
+	if err := wire.CheckVersion(format, Version); err != nil {
+		return shard{}, err
+	}
+	return shard{format: format, table: r.Bytes(), records: r.Bytes()}, r.Err()
+}
+
+func (s *shard) len() int          { return len(s.table) / tableRow }
+func (s *shard) hash(i int) uint32 { return binary.BigEndian.Uint32(s.table[i*tableRow:]) }
+
+// first is the first row whose hash passes a test that all later ones pass too.
+func (s *shard) first(passes func(hash uint32) bool) int {
+	return sort.Search(s.len(), func(i int) bool { return passes(s.hash(i)) })
+}
+
+// read decodes a row's record into r; see record.decode for enough.
+func (s *shard) read(i int, r *record, enough func(*version) bool) error {
+	offset := int(binary.BigEndian.Uint32(s.table[i*tableRow+4:]))
+	in := wire.NewReader(s.records[min(offset, len(s.records)):])
+	if s.format == 1 {
+		r.decodeFormat1(in)
+	} else {
+		r.decode(in, enough)
+	}
+	return in.Err()
+}
+
+// add takes records in the order of their hashes, and then of their URLs.
+func (s *shard) add(r *record) {
+	s.table = binary.BigEndian.AppendUint32(s.table, hashURL(r.url))
+	s.table = binary.BigEndian.AppendUint32(s.table, uint32(len(s.records)))
+	r.encode(&s.records)
+}
+
+// take gives the shard's value, and empties it.
+func (s *shard) take() []byte {
+	w := make(wire.Writer, 0, len(s.table)+len(s.records)+3*binary.MaxVarintLen64)
+	w.Int(Version)
+	w.Bytes(s.table)
+	w.Bytes(s.records)
+	s.table, s.records = s.table[:0], s.records[:0]
+	return w
 }

@@ -53,7 +53,7 @@ func (s *shelf) publish(draft *snapshot.Draft) *snapshot.Head {
 		s.Fatal("the draft was taken for the current snapshot")
 	}
 	s.drain()
-	s.writer.Commit(now)
+	s.writer.Publish(now)
 	s.drain()
 	head, err := snapshot.ReadHead(s.store, "c")
 	if err != nil {
@@ -118,7 +118,7 @@ func TestManifestIsJSONWhateverItHolds(t *testing.T) {
 	size := len(awkward) + 1
 	want := &snapshot.Manifest{
 		Version: 1, ID: "c", Title: awkward, CrawledAt: now, Snapshot: current.ID,
-		Totals: snapshot.Totals{Entries: 1, Bytes: size, StoreWrites: 5},
+		Totals: snapshot.Totals{Entries: 1, Bytes: size, StoreWrites: 6},
 		Entries: []snapshot.Entry{{
 			URL: pageURL(0), Role: "page", State: "new", Type: "text/html", Size: size, SHA256: fmt.Sprintf("%x", draft.Items[0].SHA256),
 			ChangedAt: now, Via: awkward, Copy: "/copy/" + pageURL(0), Redirect: awkward, Reason: "timeout", StandIn: true,
@@ -167,9 +167,9 @@ func TestNewerFormatsAreRefused(t *testing.T) {
 	s := newShelf(t)
 	current := s.publish(s.draft("title", 1)).Current
 	for key, value := range s.store {
-		s.store[key] = bytes.Replace(value, []byte(`"version":1`), []byte(`"version":2`), 1)
+		s.store[key] = bytes.Replace(value, []byte(`"version":`), []byte(`"version":1`), 1)
 	}
-	s.store[current.ShardKey(pageURL(0))][0] = 2
+	s.store[current.ShardKey(pageURL(0))][0] = 3
 	_, headErr := snapshot.ReadHead(s.store, "c")
 	_, indexErr := current.Find(s.store, pageURL(0))
 	_, manifestErr := current.Manifest(s.store)

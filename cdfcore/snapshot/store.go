@@ -2,7 +2,8 @@
 //
 // A channel has one mutable value, its [Head], which names the current and the previous
 // [Snapshot]. Everything else is written once under a key that is never used again: packs of
-// bodies and response headers, the shards of an index, the manifest and the channel's model.
+// bodies and response headers, the shards of an index, the manifest, the channel's model and the
+// list of earlier snapshots, which [Snapshot.History] reads.
 //
 // To read, call [ReadHead] and then [Head.Read]. A [Writer] produces the writes, reads and deletes
 // that publish a snapshot and clean up after it; package crawl drives one.
@@ -14,8 +15,8 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
 )
 
-// Version is the version of every format in this package.
-const Version = 1
+// Version is the version of the head, the index and the list of snapshots. Version 1 is read too.
+const Version = 2
 
 var (
 	// ErrMissing reports a key that the store does not have, or does not show yet.

@@ -4,6 +4,7 @@ package wire
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 	"time"
 )
 
@@ -68,6 +69,16 @@ func (r *Reader) Int() int {
 	}
 	r.data = r.data[size:]
 	return int(n)
+}
+
+// Int32 reads a number that fits 31 bits.
+func (r *Reader) Int32() int32 {
+	n := r.Int()
+	if n > math.MaxInt32 {
+		r.Fail()
+		return 0
+	}
+	return int32(n)
 }
 
 // Count reads the length of a list whose elements take at least a byte each.

@@ -65,18 +65,21 @@ var Reasons = map[Reason]string{
 	ReasonScanLimit:         "It is stored, but is too large to be searched for links.",
 	ReasonURLLimit:          "The channel had reached its limit of URLs.",
 	ReasonSizeLimit:         "The channel had reached its size limit.",
-	ReasonDoubtful:          "The site's answer looked like an error page, not like what was asked for.",
+	ReasonDoubtful:          "The site's answer looked like a notice or a challenge, and not like the page.",
 	ReasonOutOfScope:        "It is outside the part of the site that is copied.",
 	ReasonExcluded:          "The copy's include and exclude patterns leave it out.",
 	ReasonTrap:              "It is one of an endless run of addresses, such as a calendar's.",
 	ReasonPageLimit:         "The copy had reached the most pages that a site gets unasked.",
-	ReasonNeedsScripts:      "Its scripts draw it, and no browser was there to run them.",
-	ReasonRenderFailed:      "Its scripts draw it, and the browser could not finish doing so.",
+	ReasonNeedsScripts:      "It is stored, but is nearly empty without its scripts, which were not run.",
+	ReasonRenderFailed:      "Its scripts did not finish drawing it.",
 	ReasonCrossOrigin:       "The site does not let a page in a browser read it.",
 }
 
 // Sentence explains the reason.
 func (r Reason) Sentence() string { return Reasons[r] }
+
+// Gone reports whether the site has taken the URL down.
+func (r Reason) Gone() bool { return r == ReasonNotFound || r == ReasonRobots }
 
 // Temporary reports whether asking again soon may succeed.
 func (r Reason) Temporary() bool {
