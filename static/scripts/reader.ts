@@ -3,13 +3,17 @@
 import { load } from "./shared/wasm.ts";
 
 /** Stores the reader on the device. It settles when the service worker is running, or has failed to install. */
-async function installReader(): Promise<void> {
-  const registration = await navigator.serviceWorker.register("sw.js");
+async function installReader(): Promise<ServiceWorker | null> {
+  // Registering again would wait for a network that may not answer.
+  const known = await navigator.serviceWorker.getRegistration();
+  const running = known?.active && known.scope === new URL(".", location.href).href;
+  const registration = running ? known : await navigator.serviceWorker.register("sw.js");
   const worker = registration.active ?? registration.waiting ?? registration.installing;
   while (worker && worker.state !== "activated") {
     if (worker.state === "redundant") throw new Error("its files could not all be fetched and stored");
     await new Promise((changed) => worker.addEventListener("statechange", changed, { once: true }));
   }
+  return worker;
 }
 
 /** The link to the channel file is there at once, and stays if the program never arrives. */

@@ -12,6 +12,7 @@ const appFiles = [
   "subscribe.html",
   "reader.js",
   "reader.wasm",
+  "reader-text.js",
   "wasm_exec.js",
   "manifest.webmanifest",
   "theme.js",
@@ -29,7 +30,7 @@ const appFiles = [
   "styles/subscribe.css",
 ];
 /** Large or seldom needed, so kept only once they have been used. */
-const lazyFiles = ["convert.wasm"];
+const lazyFiles = ["convert.wasm", "reader-text.wasm"];
 
 export async function cacheApp(): Promise<void> {
   const cache = await caches.open(cacheName);
@@ -53,7 +54,7 @@ function match(file: string): Promise<Response | undefined> {
   return caches.match(file, { cacheName, ignoreVary: true });
 }
 
-async function keepLazily(file: string): Promise<Response | undefined> {
+export async function keepLazily(file: string): Promise<Response | undefined> {
   if (!(await match(file))) await keep(await caches.open(cacheName), file).catch(() => undefined);
   return match(file);
 }

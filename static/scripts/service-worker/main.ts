@@ -1,6 +1,7 @@
 // The service worker: it opens the reader with no network, and serves the copies kept on this device.
 
-import { cacheApp, dropOldApps, fromApp } from "./app.ts";
+import { cacheApp, dropOldApps, fromApp, keepLazily } from "./app.ts";
+import { type Article, hold, takeArticle } from "./articles.ts";
 import { fromDevice } from "./copies.ts";
 
 declare const self: ServiceWorkerGlobalScope;
@@ -10,11 +11,19 @@ const scope = self.registration.scope;
 self.addEventListener("install", (event) => event.waitUntil(cacheApp().then(() => self.skipWaiting())));
 self.addEventListener("activate", (event) => event.waitUntil(dropOldApps().then(() => self.clients.claim())));
 
+self.addEventListener("message", (event) => {
+  const message: Article | { keep: string[] } = event.data;
+  const done = "keep" in message ? Promise.all(message.keep.map(keepLazily)) : Promise.resolve(hold(message));
+  event.waitUntil(done.finally(() => event.ports[0]?.postMessage(null)));
+});
+
 self.addEventListener("fetch", (event) => {
   const { request } = event;
   // A sync asks with no-store, and must reach the instance.
   if (request.method !== "GET" || request.cache === "no-store" || !request.url.startsWith(scope)) return;
   const path = request.url.slice(scope.length).replace(/#.*/, "");
+  const article = takeArticle(request);
+  if (article) return event.respondWith(article);
   // The scope may hold other pages of the publisher's, which are left alone.
   const stored = /^copy\/[^/]+\/https?\//.test(path) ? () => fromDevice(request, path) : fromApp(path);
   if (stored) event.respondWith(answer(event, stored));
@@ -32,7 +41,7 @@ async function answer(event: FetchEvent, stored: () => Promise<Response | undefi
 }
 
 async function isForReader({ request, clientId }: FetchEvent): Promise<boolean> {
-  const isReader = (url: string) => url.startsWith(`${scope}reader.html`);
+  const isReader = (url: string) => [`${scope}reader.html`, `${scope}reader-text.js`].some((own) => url.startsWith(own));
   if (request.mode === "navigate") return request.destination !== "document" || isReader(request.url);
   const client = await self.clients.get(clientId);
   return client !== undefined && (client.frameType === "nested" || isReader(client.url));

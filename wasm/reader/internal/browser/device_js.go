@@ -52,6 +52,15 @@ func (device) Open(id string) (offline.Cache, error) {
 	return cache{opened, id}, err
 }
 
+// OpenCopy is a channel's cache, or nil if it has none.
+func OpenCopy(id string) (offline.Cache, error) {
+	if has, err := ui.Await(caches.Call("has", cacheName(id))); !has.Truthy() {
+		return nil, err
+	}
+	opened, err := ui.Await(caches.Call("open", cacheName(id)))
+	return cache{opened, id}, err
+}
+
 // cacheName keeps apart the copies of readers in different folders of one origin.
 func cacheName(id string) string {
 	if folder := Folder(); folder != "/" {
@@ -97,11 +106,14 @@ func (c cache) put(key string, response js.Value) js.Value {
 	return c.Call("put", keyPrefix+key, response).Call("catch", asValue)
 }
 
+func isText(response js.Value) bool {
+	mediaType, _, _ := strings.Cut(header(response, "Content-Type"), ";")
+	return strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "xml") || strings.HasSuffix(mediaType, "json")
+}
+
 // compressed leaves alone what is small, and the types that have a compression of their own.
 func compressed(response js.Value, size int) js.Value {
-	mediaType, _, _ := strings.Cut(header(response, "Content-Type"), ";")
-	isText := strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "xml") || strings.HasSuffix(mediaType, "json")
-	if size < compressFrom || !isText || !response.Get("body").Truthy() {
+	if size < compressFrom || !isText(response) || !response.Get("body").Truthy() {
 		return response
 	}
 	headers := js.Global().Get("Headers").New(response.Get("headers"))
@@ -146,6 +158,19 @@ func (c cache) Read(key string) ([]byte, error) {
 func (c cache) Write(key, label string, data []byte) error {
 	options := map[string]any{"headers": map[string]any{api.SnapshotHeader: label, "Content-Type": "application/json"}}
 	return stored(c.put(key, compressed(js.Global().Get("Response").New(ui.JSBytes(data), options), len(data))))
+}
+
+func (c cache) Put(key string, data []byte) error {
+	return stored(c.put(key, js.Global().Get("Response").New(ui.JSBytes(data))))
+}
+
+func (c cache) Text(key string) (body []byte, contentType string, err error) {
+	response, found, err := c.match(key)
+	if !found || !response.Get("ok").Bool() || !isText(response) {
+		return nil, "", err
+	}
+	body, err = bodyOf(response)
+	return body, header(response, "Content-Type"), err
 }
 
 func (c cache) Label(key string) (string, error) {

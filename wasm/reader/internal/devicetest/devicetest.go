@@ -125,6 +125,15 @@ func (c *Cache) Write(key, label string, data []byte) error {
 	})
 }
 
+// Put implements offline.Cache.
+func (c *Cache) Put(key string, data []byte) error { return c.Write(key, "", data) }
+
+// Text implements offline.Cache. Every file is HTML.
+func (c *Cache) Text(key string) (body []byte, contentType string, err error) {
+	body, err = c.Read(key)
+	return body, "text/html", err
+}
+
 // Download implements offline.Cache.
 func (c *Cache) Download(files []offline.File, snapshot string) error {
 	for _, file := range files {

@@ -102,6 +102,11 @@ func (c Client) Digest(id string, limit int) (digest.Digest, error) {
 	return get[digest.Digest](c, "api/digest?"+url.Values{"channel": {id}, "limit": {strconv.Itoa(limit)}}.Encode())
 }
 
+// Search finds words in the pages of these channels.
+func (c Client) Search(ids []string, query string, limit int) (api.SearchResults, error) {
+	return get[api.SearchResults](c, "api/search?"+url.Values{"channel": ids, "q": {query}, "limit": {strconv.Itoa(limit)}}.Encode())
+}
+
 // Hits is the channel's views by item and day.
 func (c Client) Hits(id string) ([]hitlog.Count, error) {
 	answer, err := get[struct{ Hits []hitlog.Count }](c, ChannelPath(id)+"/hits")

@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/replay"
@@ -28,6 +30,10 @@ type Index struct {
 	// Files leads from a path in the copy to the key of its answer, and Redirects to another path.
 	Files     map[string]string `json:"files"`
 	Redirects map[string]string `json:"redirects"`
+	// Pages are the paths of the files that are no mere parts of others.
+	Pages []string `json:"pages"`
+	// Shrunk says that the copy before had a page which this one has not.
+	Shrunk bool `json:"shrunk,omitempty"`
 }
 
 // format changes whenever the same snapshot would be stored differently.
@@ -46,6 +52,9 @@ func Current(cache Cache) (snapshot string, outdated bool, err error) {
 // ReadIndex gives the zero Index for a cache that serves nothing.
 func ReadIndex(cache Cache) (index Index, err error) {
 	err = load(cache, indexKey, &index, &index.Version)
+	if index.Version == 1 {
+		index.Pages = slices.Sorted(maps.Keys(index.Files))
+	}
 	return index, err
 }
 
@@ -95,7 +104,7 @@ func NewFinder(copied *manifest.Manifest) Finder {
 }
 
 func indexOf(copied *manifest.Manifest) Index {
-	index := Index{formatVersion, copied.Snapshot, make(map[string]string, len(copied.Entries)), map[string]string{}}
+	index := Index{Version: formatVersion, Snapshot: copied.Snapshot, Files: make(map[string]string, len(copied.Entries)), Redirects: map[string]string{}}
 	find := NewFinder(copied)
 	for _, entry := range copied.Entries {
 		if entry.Redirect == "" {
@@ -109,6 +118,9 @@ func indexOf(copied *manifest.Manifest) Index {
 	for _, entry := range copied.Entries {
 		if entry.Role == manifest.RolePage {
 			index.addSpellings(entry.Copy)
+		}
+		if entry.Redirect == "" && (entry.Role == manifest.RolePage || entry.Role == manifest.RoleFrame) {
+			index.Pages = append(index.Pages, entry.Copy)
 		}
 	}
 	return index

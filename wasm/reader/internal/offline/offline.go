@@ -24,6 +24,10 @@ type Cache interface {
 	Read(key string) ([]byte, error)
 	// Write stores a record with a label, which can be had without reading the record.
 	Write(key, label string, data []byte) error
+	// Put stores bytes that are compressed already.
+	Put(key string, data []byte) error
+	// Text is a downloaded file with its Content-Type. The body is nil unless that is a type of text.
+	Text(key string) (body []byte, contentType string, err error)
 	// Label is "" for a record that is not there.
 	Label(key string) (string, error)
 	// Has is also false when the cache cannot tell.
@@ -73,6 +77,7 @@ func Sync(ctx context.Context, cache Cache, copied *manifest.Manifest, report fu
 		return err
 	}
 	next := indexOf(copied)
+	next.Shrunk = slices.ContainsFunc(old.Pages, func(path string) bool { return next.Files[path] == "" })
 	served, wanted := keysOf(old), keysOf(next)
 	maybeStored := map[string]bool{}
 	for _, key := range unfinished.Keys {

@@ -29,6 +29,14 @@ func (p *page) act(action, value string) {
 		p.search(value)
 	case "find":
 		p.focusSearch()
+	case "more-results":
+		p.searchPages(p.pageSearch.wanted.limit + resultsAtOnce)
+	case "article":
+		p.toggleArticle()
+	case "smaller":
+		p.changeTextSize(-1)
+	case "larger":
+		p.changeTextSize(1)
 	case "menu":
 		p.menuOpen = !p.menuOpen
 	case "next":

@@ -23,6 +23,8 @@ type shown struct {
 	// source is what the frame was opened on. It stays when the frame moves by itself, or the channel
 	// is updated, so that the frame is not reloaded.
 	source string
+	// article is set when article view is on for this page.
+	article bool
 	// frameMoved is set once the frame has left its source.
 	frameMoved bool
 	// preparing is set while the source is being worked out.
@@ -68,6 +70,9 @@ func (p *page) open(c *channel) {
 		p.openDesktop()
 	case c == nil:
 		p.bar.Close()
+		if p.route.query != "" {
+			p.searchPages(max(p.pageSearch.wanted.limit, resultsAtOnce))
+		}
 	case p.route.view == viewDetails:
 		p.reveal(c, "")
 		p.markRead(c, records.SoftwareKey)
@@ -99,7 +104,9 @@ func (p *page) openPage(c *channel) {
 	}
 	p.source = source
 	p.arrive(c)
-	if renewed := c.renewedAddress(address); renewed != "" && source == address {
+	if p.article = c.Article && canShowArticle(source); p.article {
+		p.prepare(func() (string, string) { return p.articleOf(c, source) })
+	} else if renewed := c.renewedAddress(address); renewed != "" && source == address {
 		p.prepare(func() (string, string) {
 			if browser.Opens(renewed) {
 				return renewed, ""

@@ -43,6 +43,7 @@ type page struct {
 	saver   saver
 	// shownHeadlines belongs to the start page.
 	shownHeadlines int
+	pageSearch     pageSearch
 	lastImport     listImport
 
 	owner, unreachable bool
@@ -67,6 +68,7 @@ func Start(reader *update.Reader) {
 	bar.Bind(root, p.act)
 	p.watchFrames(root)
 	p.watchSaver()
+	p.watchTheme()
 	document.Call("addEventListener", "keydown", p.frames.key)
 	ui.On(window, "popstate", func(ui.Event) { go p.followAddress() })
 	// This is the last that a page may hear before it is closed.
@@ -139,6 +141,9 @@ func (p *page) reload() {
 	p.load()
 	if c := p.channel(p.route.channel); p.route.channel != "" && c == nil || p.awaitsCopy && !c.awaitsCopy() {
 		p.follow(p.route)
+	}
+	if p.route.query != "" {
+		p.searchPages(p.pageSearch.wanted.limit)
 	}
 	p.startDueUpdates()
 	p.draw()

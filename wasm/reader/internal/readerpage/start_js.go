@@ -45,33 +45,21 @@ func (p *page) startPage() *ui.Node {
 	}
 	updating := slices.ContainsFunc(p.channels, (*channel).busy)
 	search := ui.El("input").Attr("type", "search").Attr("data-action", "search").Attr("id", "search").Attr("value", p.route.query).
-		Attr("aria-label", "Search headlines").Attr("placeholder", "Search headlines")
+		Attr("aria-label", "Search your channels").Attr("placeholder", "Search your channels").Attr("aria-keyshortcuts", "/")
+	title := "Headlines"
+	if p.route.query != "" {
+		title = "Search"
+	}
 	cards := ui.El("ul subscriptions")
 	for _, c := range p.channels {
 		cards.Add(p.subscriptionCard(c))
 	}
 	return ui.El("div sheet", ui.El("div start",
-		ui.El("header row", ui.Say("h1 spacer", "Headlines"), search,
+		ui.El("header row", ui.Say("h1 spacer", title), search,
 			ui.Button("", "Update all", "update-all", "").Class("busy", updating)),
-		p.headlineList(),
+		ui.El("div stack", p.resultList(), p.headlineList()),
 		ui.El("section stack", ui.Say("h2", "Your channels"), cards,
 			ui.If(!p.persistent && browser.ClearsIdleSites(), parts.Notice("note", idleWarning)))))
-}
-
-func (p *page) search(query string) {
-	p.replaceRoute(route{query: query})
-	p.shownHeadlines = headlinesAtOnce
-}
-
-func (p *page) focusSearch() {
-	if p.route.channel != "" || p.route.view != "" {
-		p.visit(route{})
-	}
-	p.paneOpen = false
-	p.draw()
-	if box := ui.ByID("search"); box != nil {
-		box.Focus()
-	}
 }
 
 // otherGleams are headlines for what gleams and is no item of the digest: a cover, a folder's own

@@ -12,7 +12,7 @@ func isModified(event js.Value) bool {
 	return event.Get("ctrlKey").Truthy() || event.Get("metaKey").Truthy() || event.Get("altKey").Truthy()
 }
 
-var keyActions = map[string]string{"j": "next", "n": "next", "k": "previous", "p": "previous", "/": "find"}
+var keyActions = map[string]string{"j": "next", "n": "next", "k": "previous", "p": "previous", "/": "find", "a": "article"}
 
 func (p *page) pressKey(event js.Value) {
 	action, target := keyActions[event.Get("key").String()], ui.Wrap(event.Get("target"))

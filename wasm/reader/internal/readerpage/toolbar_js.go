@@ -19,7 +19,7 @@ func (p *page) channelPage(c *channel) *ui.Node {
 	case p.preparing:
 		content = ui.Say("p loading muted", "Opening…").Attr("role", "status")
 	case p.source != "":
-		content = ui.El("div page-frame", frame(p.source, heading, p.opening))
+		content = ui.El("div page-frame", frame(p.source, heading, p.opening)).Class("article", p.article && p.remark == "")
 	case p.awaitsCopy:
 		content = placeholder("Making the first copy", "The page opens here as soon as it has been copied.")
 	case !weburl.IsWeb(p.route.page):
@@ -36,13 +36,13 @@ func (p *page) channelPage(c *channel) *ui.Node {
 // toolbar is a narrow screen's one bar: it also opens the channel bar there, and has its buttons in a menu.
 func (p *page) toolbar(c *channel, heading string) *ui.Node {
 	standing := ui.El("p muted small", p.offlineBadge(), ui.Text(c.standing()))
-	menu := ui.El("div row toolbar-menu", c.updateButton(),
+	menu := ui.El("div row toolbar-menu", p.textSizeButtons(), c.updateButton(),
 		ui.Say("a button", "Details").Attr("href", route{view: viewDetails, channel: c.URL}.fragment()),
 		ui.If(weburl.IsWeb(p.route.page), p.liveLink(c)))
 	return ui.El("header toolbar",
 		p.paneButton("button quiet narrow"),
 		ui.El("div toolbar-title", ui.Say("h1", heading), standing),
-		p.stepButton(-1, "previous", "Previous page", "k"), p.stepButton(1, "next", "Next page", "j"),
+		p.stepButton(-1, "previous", "Previous page", "k"), p.stepButton(1, "next", "Next page", "j"), p.articleButton(),
 		ui.Button("quiet narrow menu-button", "", "menu", "").Attr("aria-label", "More").Attr("aria-expanded", strconv.FormatBool(p.menuOpen)),
 		menu.Class("open", p.menuOpen))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"sync"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
@@ -90,6 +91,12 @@ func (p *page) update(ctx context.Context, c *channel) {
 		}
 	}
 	var err error
+	var keeping sync.WaitGroup
+	if c.Mode == records.Offline && browser.CanKeepOffline() == nil {
+		// A copy is to be searched with no connection. Without this file it can still be read.
+		keeping.Go(func() { _ = browser.KeepForOffline("reader-text.wasm") })
+	}
+	copied := c.Copy
 	browser.Exclusively(c.URL, func() {
 		c.status, err = p.reader.Update(ctx, c.URL, func(progress offline.Progress) {
 			if c.sync = &progress; p.awaitsCopy {
@@ -99,7 +106,11 @@ func (p *page) update(ctx context.Context, c *channel) {
 			p.drawSoon()
 		})
 	})
+	keeping.Wait()
 	p.load()
+	if c.Copy.Snapshot != "" && !c.Copy.Synced.Equal(copied.Synced) {
+		go indexCopy(c.ID)
+	}
 	c.stopUpdate()
 	c.stopUpdate, c.sync = nil, nil
 	if c.ID != "" {
