@@ -41,7 +41,8 @@ async function answer(event: FetchEvent, stored: () => Promise<Response | undefi
 }
 
 async function isForReader({ request, clientId }: FetchEvent): Promise<boolean> {
-  const isReader = (url: string) => [`${scope}reader.html`, `${scope}reader-text.js`].some((own) => url.startsWith(own));
+  const isReader = (url: string) =>
+    [`${scope}reader.html`, `${scope}reader-text.js`].some((own) => url.startsWith(own));
   if (request.mode === "navigate") return request.destination !== "document" || isReader(request.url);
   const client = await self.clients.get(clientId);
   return client !== undefined && (client.frameType === "nested" || isReader(client.url));
