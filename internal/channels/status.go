@@ -116,6 +116,12 @@ func (s *Subscription) Head() (*snapshot.Head, error) {
 		Detail: strings.TrimSpace("The first copy of this channel is still being made. " + status.Waiting)}
 }
 
+// HidesFromVisitors reports whether the copy has URLs that their site has taken down.
+func (s *Subscription) HidesFromVisitors() bool {
+	head := s.use().Head()
+	return head != nil && head.Current.ForVisitors().Tag() != head.Current.Tag()
+}
+
 // report brings the directory up to date, and asks for what the channel wants to spend.
 func (s *Subscription) report(spent, wants directory.Spending) (directory.Grant, error) {
 	status := s.Status()

@@ -23,7 +23,8 @@ const (
 )
 
 // withSnapshot calls read with the channel's newest snapshot and, if the store does not show all of that yet, again with
-// the one before. So read should load what it needs before it writes.
+// the one before. So read should load what it needs before it writes. A visitor's snapshot lacks what its site has
+// taken down.
 func (c *call) withSnapshot(id string, read func(*snapshot.Snapshot) error) error {
 	if !c.maySee(id) {
 		return errNoChannel
@@ -31,6 +32,9 @@ func (c *call) withSnapshot(id string, read func(*snapshot.Snapshot) error) erro
 	head, err := c.head(id)
 	if err != nil {
 		return err
+	}
+	if !c.owner {
+		head = head.ForVisitors()
 	}
 	return head.Read(func(s *snapshot.Snapshot) error {
 		if c.w.begun {
@@ -167,7 +171,7 @@ func serveManifestByURL(c *call) error {
 
 // sendStoredJSON joins values without decoding them.
 func (c *call) sendStoredJSON(s *snapshot.Snapshot, keys ...string) error {
-	if c.r.Method != http.MethodPost && c.notModified(s.ID) {
+	if c.r.Method != http.MethodPost && c.notModified(s.Tag()) {
 		return nil
 	}
 	parts := make([]blob.Blob, len(keys))

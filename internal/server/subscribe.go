@@ -107,7 +107,7 @@ func (c *call) answerUpdate(subscription *channels.Subscription, wait time.Durat
 		return err
 	}
 	switch status := subscription.Status(); {
-	case manifest != nil:
+	case manifest != nil && (c.owner || !subscription.HidesFromVisitors()):
 		c.w.Header().Set("Content-Type", "application/json")
 		for _, part := range manifest {
 			if err := c.send(blob.Bytes(part)); err != nil {
