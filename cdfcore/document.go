@@ -36,6 +36,8 @@ type Options struct {
 	Encoding string
 	// MaxSize replaces the package's limit.
 	MaxSize int
+	// Shared keeps to a worker's bounds on any platform, as a server must with files from strangers.
+	Shared bool
 }
 
 // Document is a file that has been read, however faulty it is.
@@ -49,6 +51,8 @@ type Document struct {
 	Encoding Encoding
 	// Draft is set for a file in the March 1997 form, where a channel's HREF is the file's own address.
 	Draft bool
+
+	maxParts int
 }
 
 // Parse reads a channel to subscribe to. It forgives faults of syntax, and fails only as Read and
@@ -99,9 +103,16 @@ func (d *Document) DropTree() {
 
 // WithText reads an edited text of the same file.
 func (d *Document) WithText(text string) *Document {
-	edited := &Document{Text: text, URL: d.URL, Encoding: d.Encoding}
+	edited := &Document{Text: text, URL: d.URL, Encoding: d.Encoding, maxParts: d.maxParts}
 	edited.parse()
 	return edited
+}
+
+func (o Options) maxParts() int {
+	if o.Shared {
+		return syntax.SharedParts
+	}
+	return syntax.MaxParts()
 }
 
 func (o Options) checkSize(size int) error {
@@ -116,7 +127,7 @@ func (o Options) checkSize(size int) error {
 }
 
 func read(text string, encoding Encoding, options Options) (*Document, error) {
-	doc := &Document{Text: text, Encoding: encoding}
+	doc := &Document{Text: text, Encoding: encoding, maxParts: options.maxParts()}
 	if options.URL != "" {
 		address, err := weburl.Parse(options.URL)
 		if err != nil {
@@ -133,10 +144,10 @@ func (d *Document) parse() {
 		d.Tree = &syntax.Tree{Text: d.Text}
 		return
 	}
-	d.Tree = syntax.Parse(d.Text)
+	d.Tree = syntax.ParseWithin(d.Text, d.maxParts)
 	if d.Tree.Root != nil && markupFormat(d.Tree) == "" {
 		d.Draft = isDraft(d.Tree.Root)
-		urlBudget := syntax.MaxParts() * bytesPerURL
+		urlBudget := d.maxParts * bytesPerURL
 		d.Channel = (&reader{draft: d.Draft}).channel(d.Tree.Root, scope{url: d.URL, budget: &urlBudget})
 		if urlBudget < 0 {
 			d.Tree.Problems = append(d.Tree.Problems, syntax.Problem{Span: d.Tree.Root.NameSpan(), Kind: syntax.TooLarge, Subject: "long URLs"})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -18,7 +19,7 @@ type Encoding struct {
 	Name string
 	// BOM is the byte order mark that the file starts with, if any.
 	BOM string
-	// Undecodable has the offsets in the text of each U+FFFD that stands for bytes which did not fit.
+	// Undecodable has the offsets in the text of the first thousand U+FFFD that stand for bytes which did not fit.
 	Undecodable []int
 	// UnknownLabel is a declared encoding that could not be used.
 	UnknownLabel string
@@ -28,7 +29,10 @@ type Encoding struct {
 	LooksLikeUTF8 bool
 }
 
-const utf8Name = "utf-8"
+const (
+	utf8Name       = "utf-8"
+	maxUndecodable = 1000
+)
 
 var byteOrderMarks = [][2]string{{"\xEF\xBB\xBF", utf8Name}, {"\xFF\xFE", "utf-16le"}, {"\xFE\xFF", "utf-16be"}}
 
@@ -57,22 +61,40 @@ func Decode(data []byte, options Options) (string, Encoding, error) {
 	if found.Name == utf8Name && utf8.Valid(data) {
 		return string(data), found, nil
 	}
-	var decoded []byte
-	codec, err := codecFor(found.Name)
-	if err == nil {
-		decoded, err = codec.NewDecoder().Bytes(data)
-	}
+	text, err := convert(data, found.Name, options)
 	if err != nil {
-		return "", found, fmt.Errorf("the file cannot be read as %s: %w", found.Name, err)
+		return "", found, err
 	}
-	text := string(decoded)
 	for offset, char := range text {
 		if char == utf8.RuneError {
-			found.Undecodable = append(found.Undecodable, offset)
+			if found.Undecodable = append(found.Undecodable, offset); len(found.Undecodable) == maxUndecodable {
+				break
+			}
 		}
 	}
 	found.LooksLikeUTF8 = found.BOM == "" && utf8.Valid(data) && utf8.RuneCount(data) < len(data)
 	return text, found, nil
+}
+
+// convert bounds the text where memory is short, since one byte can become three.
+func convert(data []byte, name string, options Options) (string, error) {
+	limit := 3 * len(data)
+	if options.maxParts() == syntax.SharedParts {
+		limit = min(limit, max(len(data), MaxSize))
+	}
+	codec, err := codecFor(name)
+	var text strings.Builder
+	if err == nil {
+		text.Grow(min(limit+1, len(data)+len(data)/2))
+		_, err = io.Copy(&text, io.LimitReader(codec.NewDecoder().Reader(bytes.NewReader(data)), int64(limit)+1))
+	}
+	if err != nil {
+		return "", fmt.Errorf("the file cannot be read as %s: %w", name, err)
+	}
+	if text.Len() > limit {
+		return "", fmt.Errorf("%w: read as %s, it has more than %d MiB of text; it may be in another encoding", ErrTooLarge, name, limit>>20)
+	}
+	return text.String(), nil
 }
 
 func declaredEncoding(data []byte) string {

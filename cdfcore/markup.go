@@ -1,6 +1,7 @@
 package cdfcore
 
 import (
+	"io"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -11,14 +12,14 @@ import (
 // markup writes indented elements. It leaves out empty attributes, and self-closes an element that
 // is given no children.
 type markup struct {
-	out   []byte
+	out   io.StringWriter
 	depth int
 	inTag bool
 }
 
 func (m *markup) add(parts ...string) {
 	for _, part := range parts {
-		m.out = append(m.out, part...)
+		_, _ = m.out.WriteString(part) // Flush reports it.
 	}
 }
 
@@ -36,7 +37,9 @@ func (m *markup) open(name string, attrs ...string) {
 
 func (m *markup) attr(name, value string) {
 	if value != "" {
-		m.add(" ", name, `="`, escape(value), `"`)
+		m.add(" ", name, `="`)
+		m.addText(value)
+		m.add(`"`)
 	}
 }
 
@@ -57,7 +60,9 @@ func (m *markup) close(name string) {
 }
 
 func (m *markup) closeWithText(name, text string) {
-	m.add(">", escape(text), "</", name, ">\n")
+	m.add(">")
+	m.addText(text)
+	m.add("</", name, ">\n")
 	m.depth, m.inTag = m.depth-1, false
 }
 
@@ -75,9 +80,9 @@ func (m *markup) value(name string, values ...string) {
 	}
 }
 
-func escape(text string) string {
+func (m *markup) addText(text string) {
 	if !utf8.ValidString(text) { // several times quicker than ToValidUTF8's own check
 		text = strings.ToValidUTF8(text, "\uFFFD")
 	}
-	return syntax.Escape(text)
+	syntax.WriteEscaped(m.out, text)
 }

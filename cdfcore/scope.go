@@ -7,8 +7,8 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
-// bytesPerURL sets the budget for resolved URLs. Without one, a long BASE would be copied into every item.
-const bytesPerURL = 32
+// bytesPerURL sets the budget for resolved URLs. Without one, a long BASE would be repeated in every item.
+const bytesPerURL = 20
 
 // scope is the BASE in force: its URL, which falls back to the file's own, and its text for the model.
 type scope struct {
@@ -29,6 +29,14 @@ func (s scope) enter(e *syntax.Element) scope {
 		s.base = base
 	}
 	return s
+}
+
+// baseOfNode counts against the budget, since the model's JSON has it in every node.
+func (s scope) baseOfNode() string {
+	if *s.budget -= len(s.base); *s.budget < 0 {
+		return ""
+	}
+	return s.base
 }
 
 // resolve leaves a URL as written if it cannot be resolved.

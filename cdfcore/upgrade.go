@@ -67,7 +67,8 @@ func (u *upgrader) node(node *Node) {
 // addedChildren is the markup that replaces IsVisible, UserSchedule and Tracking.
 func (u *upgrader) addedChildren(node *Node) string {
 	e := node.Source
-	var w writer
+	var parts strings.Builder
+	w := writer{markup: markup{out: &parts}}
 	if visible := e.Attr("ISVISIBLE"); visible.Choice() != "" {
 		u.edit(u.Tree.RemoveAttr(visible))
 		w.value("USAGE", when(visible.Choice() == "NO", string(UsageNone)))
@@ -79,7 +80,7 @@ func (u *upgrader) addedChildren(node *Node) string {
 		w.logTarget(&LogTarget{URL: CleanURL(writtenURL(post))})
 		u.edit(u.Tree.Remove(post.Parent.Span))
 	}
-	return strings.TrimSpace(string(w.out))
+	return strings.TrimSpace(parts.String())
 }
 
 // hoist turns a draft element into an attribute of its parent, unless the parent has that one already.

@@ -1,7 +1,10 @@
 package cdfcore
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -23,11 +26,18 @@ func Write(channel *Channel) []byte { return WriteOptions{}.Write(channel) }
 
 // Write is the package's Write, in the chosen form.
 func (o WriteOptions) Write(channel *Channel) []byte {
-	w := writer{WriteOptions: o}
-	w.out = make([]byte, 0, likelySize(channel))
-	w.out = append(w.out, `<?xml version="1.0" encoding="UTF-8"?>`+"\n"...)
+	file := bytes.NewBuffer(make([]byte, 0, likelySize(channel)))
+	_ = o.Stream(file, channel) // A buffer takes everything.
+	return file.Bytes()
+}
+
+// Stream is Write for a file that need not be whole in memory.
+func (o WriteOptions) Stream(out io.Writer, channel *Channel) error {
+	buffered := bufio.NewWriterSize(out, 32<<10)
+	w := writer{WriteOptions: o, markup: markup{out: buffered}}
+	w.add(`<?xml version="1.0" encoding="UTF-8"?>` + "\n")
 	w.node(&channel.Node, channel, "")
-	return w.out
+	return buffered.Flush()
 }
 
 // likelySize saves growing the output, which for a large channel would allocate it five times over.
@@ -165,21 +175,22 @@ func (w *writer) schedule(s *schedule.Schedule) {
 
 func (w *writer) length(name string, length time.Duration) {
 	w.open(name)
-	w.out = append(w.out, LengthAttrs(length)...)
+	w.add(LengthAttrs(length))
 	w.close(name)
 }
 
 // LengthAttrs writes a length as attributes, each after a space: DAY="1" HOUR="12".
 func LengthAttrs(length time.Duration) string {
-	var m markup
+	var attrs strings.Builder
+	m := markup{out: &attrs}
 	m.count("DAY", int(length/schedule.Day))
 	m.count("HOUR", int(length%schedule.Day/time.Hour))
 	m.count("MIN", int(length%time.Hour/time.Minute))
 	m.count("SEC", int(length%time.Minute/time.Second))
-	if len(m.out) == 0 {
+	if attrs.Len() == 0 {
 		m.attr("HOUR", "0")
 	}
-	return string(m.out)
+	return attrs.String()
 }
 
 func (w *writer) login(login *Login) {

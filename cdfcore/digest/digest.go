@@ -3,12 +3,15 @@
 package digest
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/digest/sheet"
@@ -61,7 +64,7 @@ type Item struct {
 // Gather makes the digest of one channel. Pages may be nil.
 func Gather(provider Provider, channel *cdfcore.Channel, pages Pages) Digest {
 	provider.URL = PublicURL(provider.URL)
-	provider.Title = channel.Title
+	provider.Title = repeatable(channel.Title)
 	items, unread := Items(provider.URL, channel, pages)
 	provider.UnreadPages = unread
 	return Merge(Digest{Channels: []Provider{provider}, Items: items})
@@ -97,9 +100,36 @@ func (d Digest) Newest(count int) Digest {
 	return d
 }
 
+// Within keeps the newest items that come to about so many bytes of JSON.
+func (d Digest) Within(bytes int) Digest {
+	for i, item := range d.Items {
+		if bytes -= item.size(); bytes < 0 {
+			return d.Newest(i)
+		}
+	}
+	return d
+}
+
+// Size is about that of the digest's JSON.
+func (d Digest) Size() (bytes int) {
+	for _, item := range d.Items {
+		bytes += item.size()
+	}
+	return bytes + 512*len(d.Channels)
+}
+
+func (item Item) size() int {
+	const names = 150
+	size := names
+	for _, text := range [...]string{item.Channel, item.ChannelTitle, item.Section, item.Title, item.URL, item.Summary, item.Copy} {
+		size += len(text) + strings.Count(text, `"`) + strings.Count(text, `\`) + strings.Count(text, "\n") + strings.Count(text, "\t")
+	}
+	return size
+}
+
 // Search keeps the items that hold every word of the query, in any case.
 func (d Digest) Search(query string) Digest {
-	words := strings.Fields(strings.ToLower(query))
+	words := slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ToLower(query))))
 	if len(words) == 0 {
 		return d
 	}
@@ -116,10 +146,11 @@ func (d Digest) Search(query string) Digest {
 
 // WriteJSON writes the digest with every text exactly as it is.
 func (d Digest) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(d)
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsonFormat), d, jsonFormat)
 }
+
+// jsonFormat streams what encoding/json would write.
+var jsonFormat = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
 
 // ReadJSON reads what WriteJSON wrote.
 func ReadJSON(data []byte) (Digest, error) {

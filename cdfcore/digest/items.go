@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"hash"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/plain"
 )
 
 // MaxPages is how many pages of one channel are read for text that the channel lacks. The newest items come first.
@@ -43,9 +45,14 @@ func Items(channelURL string, channel *cdfcore.Channel, pages Pages) (items []It
 }
 
 func list(channelURL string, channel *cdfcore.Channel) []Item {
-	l := lister{template: Item{Channel: channelURL, ChannelTitle: cmp.Or(channel.Title, channelURL)}}
+	l := lister{template: Item{Channel: channelURL, ChannelTitle: repeatable(cmp.Or(channel.Title, channelURL))}}
+	count := 0
+	for range channel.All {
+		count++
+	}
+	l.items = make([]Item, 0, count)
 	l.addChildren(&channel.Node, "")
-	return identify(l.items)
+	return identify(channelURL, l.items)
 }
 
 type lister struct {
@@ -59,7 +66,7 @@ func (l *lister) addChildren(parent *cdfcore.Node, section string) {
 			continue
 		}
 		if slices.ContainsFunc(node.Children, (*cdfcore.Node).Listed) {
-			l.addChildren(node, subsection(section, node.Title))
+			l.addChildren(node, repeatable(subsection(section, repeatable(node.Title))))
 			continue
 		}
 		item := l.template
@@ -68,6 +75,15 @@ func (l *lister) addChildren(parent *cdfcore.Node, section string) {
 			l.items = append(l.items, item)
 		}
 	}
+}
+
+// repeatable shortens a text that every item of a section or channel carries.
+func repeatable(text string) string {
+	const longest = 200
+	if len(text) <= longest {
+		return text
+	}
+	return plain.Line(text, longest)
 }
 
 func subsection(section, title string) string {
@@ -79,7 +95,7 @@ func subsection(section, title string) string {
 
 // identify gives each item its ID and drops repeats. The URL identifies an item, so that it
 // survives a new title, unless several titles share it, as on a page of notices.
-func identify(items []Item) []Item {
+func identify(channelURL string, items []Item) []Item {
 	titles := make(map[string]string, len(items))
 	shared := map[string]bool{}
 	for _, item := range items {
@@ -92,13 +108,15 @@ func identify(items []Item) []Item {
 	seen := make(map[[8]byte]bool, len(items))
 	unique := items[:0]
 	var key []byte
+	ofChannel := sha256.New()
+	_, _ = ofChannel.Write([]byte(channelURL + "\n"))
 	for _, item := range items {
-		key = append(append(append(key[:0], item.Channel...), '\n'), item.URL...)
-		if shared[item.URL] {
+		if key = append(key[:0], item.URL...); shared[item.URL] {
 			key = append(append(key, '\n'), item.Title...)
 		}
-		sum := sha256.Sum256(key)
-		if id := [8]byte(sum[:]); !seen[id] {
+		sum, _ := ofChannel.(hash.Cloner).Clone()
+		_, _ = sum.Write(key)
+		if id := [8]byte(sum.Sum(key[:0])); !seen[id] {
 			seen[id] = true
 			// The letter keeps a spreadsheet from reading an ID such as 1234e5 as a number.
 			item.ID = "i" + hex.EncodeToString(id[:])

@@ -5,6 +5,7 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/digest"
 	"github.com/channelbar/channelbar/cdfcore/export/atom"
 	"github.com/channelbar/channelbar/cdfcore/export/ie4"
+	"github.com/channelbar/channelbar/cdfcore/export/internal/xmlwrite"
 	"github.com/channelbar/channelbar/cdfcore/export/netcaster"
 	"github.com/channelbar/channelbar/cdfcore/export/opml"
 )
@@ -72,19 +74,26 @@ func (f Format) Set() []Format {
 
 // Write gives the channel in this format.
 func (f Format) Write(source Source) []byte {
+	return xmlwrite.Bytes(func(out io.Writer) error { return f.Stream(out, source) })
+}
+
+// Stream is Write for a file that need not be whole in memory. It has read all that it needs of
+// the source's Pages before it writes.
+func (f Format) Stream(out io.Writer, source Source) error {
 	address := source.Address
 	if address == nil {
 		address = func(Format) string { return "" }
 	}
 	switch f {
 	case Atom:
-		return atom.Write(source.Channel, atom.Options{URL: source.URL, Self: address(Atom), Updated: source.Updated, Pages: source.Pages})
+		return atom.Stream(out, source.Channel, atom.Options{URL: source.URL, Self: address(Atom), Updated: source.Updated, Pages: source.Pages})
 	case OPML:
-		return opml.Write(source.Channel, cmp.Or(address(Atom), source.URL, source.Channel.Self))
+		_, err := out.Write(opml.Write(source.Channel, cmp.Or(address(Atom), source.URL, source.Channel.Self)))
+		return err
 	case CDF:
-		return cdfcore.Write(ie4.Adapt(source.Channel, ie4.Options{Self: address(CDF), Pages: source.Pages}))
+		return cdfcore.WriteOptions{}.Stream(out, ie4.Adapt(source.Channel, ie4.Options{Self: address(CDF), Pages: source.Pages}))
 	case Netcaster:
-		return netcaster.Channel(source.Channel)
+		return netcaster.StreamChannel(out, source.Channel)
 	}
-	return netcaster.Page(source.Channel, cmp.Or(address(Netcaster), Netcaster.File))
+	return netcaster.StreamPage(out, source.Channel, cmp.Or(address(Netcaster), Netcaster.File))
 }

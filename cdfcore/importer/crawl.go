@@ -42,12 +42,14 @@ type update struct {
 	request    source.Request
 	last, next memory
 	reading    source.Reading
+	preview    bool
 }
 
 // ForCrawl is the source.Reader that lets a subscription's URL be a channel file, a feed, a sitemap
 // or a page. A feed's posts stay after they have left it, and its content stands in for their pages.
 func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 	u := &update{Options: Options{Fetch: origin.Fetch}, origin: origin, request: origin.Request()}
+	u.Shared = u.request.Asker == source.Visitor
 	if _, err := source.ParseMeaning(string(u.request.As)); err != nil {
 		return nil, err
 	}
@@ -70,6 +72,7 @@ func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 	case result.feed != nil:
 		u.listPosts(result.feed)
 	case result.entries != nil:
+		u.reading.Sitemap = true
 		u.listDates(result.entries)
 	}
 	if viaPage {

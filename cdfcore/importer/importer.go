@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore"
@@ -59,6 +60,8 @@ type Options struct {
 	LargeFeeds bool
 	// NoPages refuses a page. A crafted one can take far more memory to parse than its size suggests.
 	NoPages bool
+	// Shared keeps to a worker's bounds on any platform.
+	Shared bool
 }
 
 // Result is an imported channel.
@@ -69,6 +72,9 @@ type Result struct {
 	URL string
 	// Notes are sentences about what was followed or left out.
 	Notes []string
+	// As is what Preview took a page's address for, and Feeds are those that the page announces.
+	As    source.Meaning
+	Feeds []source.Feed
 
 	document *cdfcore.Document
 	feed     *feed.Feed
@@ -80,17 +86,44 @@ type Result struct {
 }
 
 // Text is the channel as a CDF in UTF-8. A channel file is returned as its author wrote it, unless
-// it declares another encoding.
+// it declares another encoding or has control characters, which XML forbids and a terminal would obey.
 func (r *Result) Text() ([]byte, error) {
-	if doc := r.document; doc != nil && cmp.Or(doc.Encoding.DeclaredAs, "utf-8") == "utf-8" {
+	if doc := r.document; doc != nil && cmp.Or(doc.Encoding.DeclaredAs, "utf-8") == "utf-8" && !strings.ContainsFunc(doc.Text, isControl) {
 		return []byte(doc.Text), nil
 	}
-	text := append(cdfcore.Write(r.Channel), r.digests...)
-	if len(text) > cdfcore.MaxSize {
+	text := &boundedText{}
+	_ = cdfcore.WriteOptions{}.Stream(text, r.Channel) // It takes everything.
+	if _, _ = text.Write([]byte(r.digests)); text.size > cdfcore.MaxSize {
 		return nil, fmt.Errorf("%w: as a CDF it would have %.1f MiB, and the limit is %d MiB; import one part of it at a time",
-			cdfcore.ErrTooLarge, float64(len(text))/(1<<20), cdfcore.MaxSize>>20)
+			cdfcore.ErrTooLarge, float64(text.size)/(1<<20), cdfcore.MaxSize>>20)
 	}
-	return text, nil
+	whole := slices.Concat(text.pieces...)
+	if bytes.ContainsFunc(whole, isControl) {
+		whole = bytes.Map(func(r rune) rune {
+			if isControl(r) {
+				return -1
+			}
+			return r
+		}, whole)
+	}
+	return whole, nil
+}
+
+func isControl(r rune) bool {
+	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r >= 0x7F && r <= 0x9F
+}
+
+// boundedText keeps what is written up to a CDF's limit, and counts the rest.
+type boundedText struct {
+	pieces [][]byte
+	size   int
+}
+
+func (b *boundedText) Write(piece []byte) (int, error) {
+	if b.size += len(piece); b.size <= cdfcore.MaxSize {
+		b.pieces = append(b.pieces, bytes.Clone(piece))
+	}
+	return len(piece), nil
 }
 
 // Import makes a channel of a file, going by its content. Its errors name the cause.
@@ -165,7 +198,7 @@ func undecodableNote(text string, encoding cdfcore.Encoding) string {
 }
 
 func (o Options) decoding(in *input) cdfcore.Options {
-	return cdfcore.Options{URL: in.address.String(), Charset: links.Charset(in.contentType), Encoding: o.Encoding}
+	return cdfcore.Options{URL: in.address.String(), Charset: links.Charset(in.contentType), Encoding: o.Encoding, Shared: o.Shared}
 }
 
 // IsGzip reports whether Import would decompress the bytes.
@@ -217,6 +250,15 @@ func recognize(head string) Format {
 	return ""
 }
 
+// pageStart is how much of a file tells what kind it is.
+const pageStart = 64 << 10
+
+// IsChannelFile reports whether a file starts as a CDF does, however faulty.
+func IsChannelFile(body []byte, options cdfcore.Options) bool {
+	start, err := cdfcore.Read(body[:min(len(body), pageStart)], options)
+	return err == nil && start.Channel != nil
+}
+
 // readFile imports anything but a page, for which its error is a *pageError.
 func (o Options) readFile(file *File) (*Result, error) {
 	in, err := o.open(file)
@@ -232,6 +274,12 @@ func (o Options) readFile(file *File) (*Result, error) {
 		return o.readFeed(in, feed.ReadJSON)
 	case Sitemap:
 		return o.readSitemap(in)
+	}
+	// A page is told by its start, and may be too much for the CDF parser.
+	if len(in.body) > pageStart {
+		if start, err := cdfcore.Read(in.body[:pageStart], o.decoding(in)); err == nil && start.Channel == nil && strings.Contains(start.WhatItIs(), "HTML page") {
+			return nil, &pageError{start.Usable(), in}
+		}
 	}
 	doc, err := cdfcore.Read(in.body, o.decoding(in))
 	if err != nil {

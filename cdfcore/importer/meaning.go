@@ -11,6 +11,23 @@ import (
 	"github.com/channelbar/channelbar/internal/core/summary"
 )
 
+// Preview is Import as a first update would read the file, except that a site is shown by the links of its first page.
+func (o Options) Preview(file *File, origin source.Origin) (*Result, error) {
+	o.Fetch = origin.Fetch
+	u := &update{Options: o, origin: origin, request: origin.Request(), preview: true}
+	result, err := u.readFile(file)
+	if page, isPage := errors.AsType[*pageError](err); isPage {
+		result, err = u.interpret(page)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if result.As, result.Feeds = u.reading.As, u.reading.Feeds; result.feed != nil && result.announcedAs != "" {
+		result.As = source.AsFeed
+	}
+	return result, nil
+}
+
 // interpret decides what a page's address stands for: what the subscriber says, or else what it stood
 // for last time, or else the asker's default.
 func (u *update) interpret(notChannel *pageError) (*Result, error) {
@@ -54,7 +71,9 @@ func (u *update) byDefault(page *openPage) (*Result, error) {
 }
 
 func (u *update) asPage(page *openPage, as source.Meaning) (*Result, error) {
-	if u.reading.As = as; as == source.AsSite {
+	if u.reading.As = as; as == source.AsSite && u.preview {
+		page.partial = nil
+	} else if as == source.AsSite {
 		return u.asSite(page)
 	}
 	result, err := page.links()

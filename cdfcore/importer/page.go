@@ -71,7 +71,11 @@ func parsePage(notChannel *pageError) (*openPage, error) {
 	}
 	page := &openPage{address: in.address, refusal: notChannel}
 	var err error
-	for body := in.body; page.Document == nil; body = body[:len(body)/2] {
+	body := in.body
+	if len(body) > cdfcore.MaxSize {
+		body, page.partial = body[:cdfcore.MaxSize], fmt.Errorf("%w: a page may have at most %d MiB", cdfcore.ErrTooLarge, cdfcore.MaxSize>>20)
+	}
+	for ; page.Document == nil; body = body[:len(body)/2] {
 		if page.Document, err = discover.Parse(in.contentType, body); errors.Is(err, discover.ErrTooManyTags) {
 			page.partial = fmt.Errorf("%w: %w; import the site's feed or sitemap", cdfcore.ErrTooLarge, err)
 		} else if err != nil {

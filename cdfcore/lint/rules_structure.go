@@ -157,6 +157,6 @@ func (c *checker) requireBeforeItems(e *syntax.Element, message string) {
 	}
 	c.report(e.NameSpan(), message, e.Name)
 	if e.Closing != syntax.Implied && first.Parent == e.Parent {
-		c.fix(c.Tree.InsertBefore(first, c.Tree.Slice(e.Span)), c.Tree.Remove(e.Span))
+		c.fix(c.Tree.MoveBefore(e, first)...)
 	}
 }

@@ -18,18 +18,21 @@ const (
 	nodeParts    = 4
 )
 
-// MaxParts bounds the memory that a file takes, since a few bytes can make an element. A worker has
-// 128 MB for all that it does, so under wasm the bound is about 30,000 fully described items.
+// SharedParts bounds the memory that a file takes where memory is short or shared, since a few bytes can make
+// an element. A worker has 128 MB for all that it does. The bound is about 30,000 fully described items.
+const SharedParts = 500_000
+
+// MaxParts is the bound on this platform.
 func MaxParts() int {
 	if runtime.GOARCH == "wasm" {
-		return 500_000
+		return SharedParts
 	}
 	return 10_000_000
 }
 
 // spend counts parts, and stops the parser once there are too many.
 func (p *parser) spend(parts, at int) {
-	if p.parts += parts; p.parts > MaxParts() {
+	if p.parts += parts; p.parts > p.maxParts {
 		p.stop(TooLarge, Span{at, at}, "elements, attributes and faults")
 	}
 }

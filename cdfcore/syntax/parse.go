@@ -20,9 +20,9 @@ type parser struct {
 	tagProblems []Problem
 	inTag       bool
 	// ended marks the start tags that have an end tag. Only a faulty file needs it.
-	ended   []bool
-	parts   int
-	stopped bool
+	ended           []bool
+	parts, maxParts int
+	stopped         bool
 
 	elements slab[Element]
 	attrs    slab[Attr]
@@ -36,8 +36,11 @@ type openElement struct {
 }
 
 // Parse reads any text. What it cannot take as written it takes as meant, and records as a Problem.
-func Parse(text string) *Tree {
-	p := parser{tree: &Tree{Text: text}, text: text}
+func Parse(text string) *Tree { return ParseWithin(text, MaxParts()) }
+
+// ParseWithin is Parse with another bound than MaxParts.
+func ParseWithin(text string, maxParts int) *Tree {
+	p := parser{tree: &Tree{Text: text}, text: text, maxParts: maxParts}
 	for !p.stopped {
 		if p.at = skip(text, p.at, spaceByte); p.at == len(text) {
 			break

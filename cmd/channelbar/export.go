@@ -42,40 +42,43 @@ func (c *exportCommand) Run(ctx context.Context, out *bufio.Writer) error {
 	if err != nil {
 		return err
 	}
-	results := map[export.Format][]byte{}
-	err = c.withSource(ctx, func(source export.Source) {
+	return c.withSource(ctx, func(source export.Source) error {
+		write := func(format export.Format, name string) error {
+			return writeResult(screened(out), name, func(w io.Writer) error {
+				if err := format.Stream(w, source); err != nil {
+					return err
+				}
+				if pages, ok := source.Pages.(*stored.Pages); ok {
+					return pages.Err()
+				}
+				return nil
+			})
+		}
+		if format != export.Netcaster {
+			return write(format, c.Out)
+		}
+		if c.Out == "" {
+			tell("This is " + format.File + ". --to netcaster-page prints the page that holds it, and --out DIR writes both.")
+			return write(format, "")
+		}
+		err := os.MkdirAll(c.Out, 0o777)
 		for _, format := range format.Set() {
-			results[format] = format.Write(source)
+			name := filepath.Join(c.Out, format.File)
+			if err = errors.Join(err, refuseOverwrite(c.Source, name)); err == nil {
+				err = write(format, name)
+			}
 		}
-	})
-	if err != nil {
 		return err
-	}
-	if format != export.Netcaster {
-		return writeBytes(out, c.Out, results[format])
-	}
-	if c.Out == "" {
-		tell("This is " + format.File + ". --to netcaster-page prints the page that holds it, and --out DIR writes both.")
-		return writeBytes(out, "", results[format])
-	}
-	err = os.MkdirAll(c.Out, 0o777)
-	for _, format := range format.Set() {
-		name := filepath.Join(c.Out, format.File)
-		if err = errors.Join(err, refuseOverwrite(c.Source, name)); err == nil {
-			err = writeBytes(out, name, results[format])
-		}
-	}
-	return err
+	})
 }
 
-func (c *exportCommand) withSource(ctx context.Context, use func(export.Source)) error {
+func (c *exportCommand) withSource(ctx context.Context, use func(export.Source) error) error {
 	if isFolder(c.Source) {
 		copied, err := openCopy(c.Source, c.URL)
 		if err != nil {
 			return err
 		}
-		use(export.Source{Channel: copied.channel, URL: copied.Snapshot.URL, Updated: copied.Snapshot.CrawledAt, Pages: copied.pages})
-		return copied.pages.Err()
+		return use(export.Source{Channel: copied.channel, URL: copied.Snapshot.URL, Updated: copied.Snapshot.CrawledAt, Pages: copied.pages})
 	}
 	result, err := c.importAny(ctx, input{name: c.Source}, false)
 	if err != nil {
@@ -88,8 +91,7 @@ func (c *exportCommand) withSource(ctx context.Context, use func(export.Source))
 	if hasRelativeURL(result.Channel) {
 		tell("The channel has relative URLs, and they stay so. Give its address with --url to make them whole.")
 	}
-	use(export.Source{Channel: result.Channel, URL: result.URL, Updated: updated})
-	return nil
+	return use(export.Source{Channel: result.Channel, URL: result.URL, Updated: updated})
 }
 
 func hasRelativeURL(channel *cdfcore.Channel) bool {
@@ -127,11 +129,10 @@ func openCopy(dir, publishedAt string) (*storedCopy, error) {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	layout := replay.NewLayout(files)
-	load := func(file *snapshot.File) ([]byte, error) { return file.Body.Load(folder) }
 	link := func(file *snapshot.File, address weburl.URL) string {
 		return publishedAt + layout.Name(file) + strings.TrimPrefix(address.String(), address.WithoutFragment().String())
 	}
-	return &storedCopy{folder, channel, stored.Open(files, load, link)}, nil
+	return &storedCopy{folder, channel, stored.Open(files, stored.Start(folder), link)}, nil
 }
 
 func explainNoCopy(err error) error {

@@ -28,7 +28,7 @@ type rewriter struct {
 }
 
 func (f rewriteFlags) rewriter(out io.Writer, inputs []input, inPlace bool) *rewriter {
-	r := &rewriter{rewriteFlags: f, out: out, inPlace: inPlace, originals: map[string]bool{}, written: map[string]bool{}}
+	r := &rewriter{rewriteFlags: f, out: screened(out), inPlace: inPlace, originals: map[string]bool{}, written: map[string]bool{}}
 	for _, in := range inputs {
 		if f.Out != "" && in.isFile() {
 			r.originals[realPath(in.name)] = true
@@ -59,11 +59,16 @@ func (r *rewriter) rewrite(file *loaded, text string) error {
 	switch {
 	case r.Diff:
 		before, after := string(file.data), string(data)
-		if strings.HasPrefix(file.Encoding.Name, "utf-16") {
+		remote := isURL(file.name)
+		if remote || strings.HasPrefix(file.Encoding.Name, "utf-16") {
 			before, after = file.Text, text
 		}
-		name := file.String()
-		_, err := io.WriteString(r.out, udiff.Unified(name, name, before, after))
+		diff := udiff.Unified(file.String(), file.String(), before, after)
+		// A remote file's diff is only ever read, perhaps through a pager or in a log.
+		if remote {
+			diff = printableLines(diff)
+		}
+		_, err := io.WriteString(r.out, diff)
 		return err
 	case r.Out != "":
 		return r.writeCopy(file, data)

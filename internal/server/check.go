@@ -1,12 +1,10 @@
 package server
 
 import (
+	"errors"
 	"net/http"
 
 	"github.com/channelbar/channelbar/cdfcore"
-	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/cdfcore/crawl/source"
-	"github.com/channelbar/channelbar/cdfcore/importer"
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/lint"
 	"github.com/channelbar/channelbar/internal/blob"
@@ -35,9 +33,11 @@ func check(c *call) error {
 	}
 	doc, err := cdfcore.Read(blob.Take(body), cdfcore.Options{
 		URL: query.Get("url"), Encoding: query.Get("encoding"),
-		Charset: links.Charset(c.r.Header.Get("Content-Type")), MaxSize: c.settings.Limits.MaxSource,
+		Charset: links.Charset(c.r.Header.Get("Content-Type")), MaxSize: c.settings.Limits.MaxSource, Shared: true,
 	})
-	if err != nil {
+	if errors.Is(err, cdfcore.ErrTooLarge) {
+		return unconvertible(err)
+	} else if err != nil {
 		return problem(http.StatusBadRequest, err.Error())
 	}
 	return c.json(http.StatusOK, c.reportOn(doc, profiles))
@@ -47,50 +47,4 @@ func check(c *call) error {
 func (c *call) reportOn(doc *cdfcore.Document, profiles []lint.Profile) report.Report {
 	defer doc.DropTree()
 	return report.New(doc, lint.Options{Profiles: profiles, Now: c.env.Now()})
-}
-
-func preview(c *call) error {
-	var request api.Subscribe
-	if err := c.readJSON(&request); err != nil {
-		return err
-	}
-	var doc *cdfcore.Document
-	err := c.peek(request, func(file *source.File, origin source.Origin) (err error) {
-		doc, err = c.documentOf(file, origin)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return c.json(http.StatusOK, struct {
-		URL    string        `json:"url"`
-		Text   string        `json:"text"`
-		Report report.Report `json:"report"`
-	}{doc.URL.String(), doc.Text, c.reportOn(doc, nil)})
-}
-
-// peek fetches the file at a URL, for a caller who may subscribe to it. See channels.Peek.
-func (c *call) peek(request api.Subscribe, look func(*source.File, source.Origin) error) error {
-	record, err := c.wish(api.Subscribe{URL: request.URL, Username: request.Username, Password: request.Password})
-	if err != nil {
-		return err
-	}
-	return c.service.Peek(c.env, record, look)
-}
-
-// documentOf gives a CDF as it is, however faulty, and anything else as the CDF that it would be imported as.
-func (c *call) documentOf(file *source.File, origin source.Origin) (*cdfcore.Document, error) {
-	options := cdfcore.Options{URL: file.URL, Charset: links.Charset(file.ContentType), MaxSize: c.settings.Limits.MaxSource}
-	if doc, err := cdfcore.Read(file.Body, options); err == nil && doc.Channel != nil {
-		return doc, nil
-	}
-	imported, err := importer.Import(file, importer.Options{Fetch: origin.Fetch})
-	if err != nil {
-		return nil, err
-	}
-	text, err := imported.Text()
-	if err != nil {
-		return nil, err
-	}
-	return cdfcore.ReadText(string(text), cdfcore.Options{URL: imported.URL, MaxSize: options.MaxSize})
 }

@@ -25,8 +25,9 @@ import (
 
 const (
 	askHeadlines message.Kind[headlinesWanted, json.RawMessage] = "headlines"
-	// maxDigestItems keeps a digest, and the part that is being merged into it, within the isolate's memory.
-	maxDigestItems = 10_000
+	// These keep a digest, and the part that is being merged into it, within the isolate's memory.
+	maxDigestItems, maxDigestBytes = 10_000, 8 << 20
+	maxDigestQuery                 = 200
 )
 
 // headlinesWanted is what is asked of one channel's partition.
@@ -46,6 +47,9 @@ func serveDigest(c *call) error {
 	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), strconv.Itoa(maxDigestItems)))
 	if err != nil || limit < 1 || limit > maxDigestItems {
 		return problem(http.StatusBadRequest, "The limit must be a number of items from 1 to 10000.")
+	}
+	if len(query.Get("q")) > maxDigestQuery {
+		return problem(http.StatusBadRequest, "The words to search for may have at most 200 bytes.")
 	}
 	list, err := c.channels()
 	if err != nil {
@@ -102,25 +106,28 @@ func packageDigest(whole digest.Digest, format string, limitAsked bool) ([]byte,
 		// A sheet has no place to say that it is not whole.
 		if whole.Omitted > 0 && !limitAsked {
 			return nil, problem(http.StatusUnprocessableEntity,
-				"The digest has more than 10,000 items, which is the limit. Name some channels with channel=, or take the newest with limit=.")
+				"The digest has more than 10,000 items or 8 MiB, which is the limit. Name some channels with channel=, or take the newest with limit=.")
 		}
 	}
-	var file bytes.Buffer
-	err := write(&file)
+	file := bytes.NewBuffer(make([]byte, 0, whole.Size()))
+	err := write(file)
 	return file.Bytes(), err
 }
 
 func (c *call) mergeHeadlines(wanted headlinesWanted, providers []api.Status) (digest.Digest, error) {
 	var parts []digest.Digest
-	held := 0
+	held, size := 0, 0
 	for _, status := range providers {
 		wanted.ID = status.ID
 		part, err := c.headlines(status, wanted)
 		if err != nil {
 			return digest.Digest{}, err
 		}
-		if parts, held = append(parts, part), held+len(part.Items); held > maxDigestItems {
-			parts, held = []digest.Digest{digest.Merge(parts...).Newest(wanted.Limit)}, wanted.Limit
+		if parts, held, size = append(parts, part), held+len(part.Items), size+part.Size(); held > maxDigestItems || size > maxDigestBytes {
+			merged := digest.Merge(parts...).Newest(wanted.Limit).Within(maxDigestBytes)
+			// What was cut off would stay in memory behind the rest.
+			merged.Items = slices.Clone(merged.Items)
+			parts, held, size = []digest.Digest{merged}, len(merged.Items), merged.Size()
 		}
 	}
 	return digest.Merge(parts...).Newest(wanted.Limit), nil
@@ -156,13 +163,16 @@ func answerHeadlines(c *call, wanted headlinesWanted) (json.RawMessage, error) {
 	var text bytes.Buffer
 	err := c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
 		var part digest.Digest
-		err := c.withPages(s, "", func(channel *cdfcore.Channel, pages *stored.Pages) {
+		err := c.withPages(s, "", func(channel *cdfcore.Channel, pages *stored.Pages) error {
 			part = digest.Gather(digest.Provider{URL: s.URL}, channel, pages)
+			return nil
 		})
 		if err != nil {
 			return err
 		}
-		return part.Search(wanted.Search).Newest(wanted.Limit).WriteJSON(&text)
+		part = part.Search(wanted.Search).Newest(wanted.Limit).Within(maxDigestBytes)
+		text.Grow(part.Size())
+		return part.WriteJSON(&text)
 	})
 	return text.Bytes(), err
 }

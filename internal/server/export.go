@@ -1,8 +1,10 @@
 package server
 
 import (
+	"cmp"
 	"io"
 	"net/http"
+	"path"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore"
@@ -16,7 +18,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/internal/blob"
-	"github.com/channelbar/channelbar/internal/core/summary"
 	"github.com/channelbar/channelbar/internal/platform"
 )
 
@@ -42,26 +43,75 @@ func serveExport(c *call) error {
 		if c.notModified(s.ID) {
 			return nil
 		}
-		file, err := c.cached("export "+s.ID+" "+c.exportURL(c.id, format), func() (file []byte, err error) {
-			err = c.withPages(s, c.origin(), func(channel *cdfcore.Channel, pages *stored.Pages) {
-				file = format.Write(export.Source{Channel: channel, URL: s.URL, Updated: s.CrawledAt, Pages: pages,
-					Address: func(format export.Format) string { return c.exportURL(c.id, format) }})
+		c.startExport(format.MediaType, "inline", downloadName(s.Title, format))
+		key := "export " + s.ID + " " + c.exportURL(c.id, format)
+		if file := c.env.Cache.Recall(key); file != nil {
+			return c.send(file)
+		}
+		answer := &keptAnswer{call: c}
+		err := c.withPages(s, c.origin(), func(channel *cdfcore.Channel, pages *stored.Pages) error {
+			answer.fault = pages.Err
+			return format.Stream(answer, export.Source{
+				Channel: channel, URL: s.URL, Updated: s.CrawledAt, Pages: pages,
+				Address: func(format export.Format) string { return c.exportURL(c.id, format) },
 			})
-			return file, err
 		})
-		if err != nil {
+		if err != nil || c.w.begun {
 			return err
 		}
-		c.startExport(format.MediaType, "inline", format.File)
-		return c.send(file)
+		return c.send(c.env.Cache.Remember(key, keepValue, blob.Bytes(answer.held)))
 	})
+}
+
+// downloadName is the channel's title. Netcaster's two files find each other by their names.
+func downloadName(title string, format export.Format) string {
+	if len(format.Set()) > 1 {
+		return format.File
+	}
+	return fileName(title, format.File)
+}
+
+// fileName is a title in the letters that every system takes in a file's name, with the extension of the usual name.
+func fileName(title, usual string) string {
+	const longest = 60
+	name := strings.Join(strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	if name == "" {
+		return usual
+	}
+	return name[:min(len(name), longest)] + path.Ext(usual)
+}
+
+// keptAnswer holds an answer back while it is small enough for the cache, and streams a larger one.
+type keptAnswer struct {
+	call *call
+	held []byte
+	// fault is why the answer must not begin.
+	fault func() error
+}
+
+func (a *keptAnswer) Write(data []byte) (int, error) {
+	const keepBytes = 2 << 20
+	if err := a.fault(); err != nil {
+		return 0, err
+	}
+	if !a.call.w.begun && len(a.held)+len(data) <= keepBytes {
+		a.held = append(a.held, data...)
+		return len(data), nil
+	}
+	if held := a.held; held != nil {
+		a.held = nil
+		if _, err := a.call.w.Write(held); err != nil {
+			return 0, err
+		}
+	}
+	return a.call.w.Write(data)
 }
 
 // textsRow is where a channel's partition keeps what it has read from pages, so that it parses each body once.
 const textsRow = "page-texts"
 
 // withPages calls use with the snapshot's channel and pages, whose copies are under the given origin.
-func (c *call) withPages(s *snapshot.Snapshot, origin string, use func(*cdfcore.Channel, *stored.Pages)) error {
+func (c *call) withPages(s *snapshot.Snapshot, origin string, use func(*cdfcore.Channel, *stored.Pages) error) error {
 	channel, err := s.Channel(c)
 	if err != nil {
 		return err
@@ -70,17 +120,10 @@ func (c *call) withPages(s *snapshot.Snapshot, origin string, use func(*cdfcore.
 	if err != nil {
 		return err
 	}
-	load := func(file *snapshot.File) ([]byte, error) {
-		body, err := c.extent(file.Body)
-		if err != nil {
-			return nil, err
-		}
-		return blob.Take(body.Narrow(0, min(body.Len(), summary.MaxRead))), nil
-	}
-	pages := stored.Open(files, load, func(_ *snapshot.File, url weburl.URL) string { return origin + replay.Copy(c.id).Path(url) })
+	pages := stored.Open(files, stored.Start(c), func(_ *snapshot.File, url weburl.URL) string { return origin + replay.Copy(c.id).Path(url) })
 	pages.Recall(blob.Take(c.env.Partition.Get(textsRow)))
-	if use(channel, pages); pages.Err() != nil {
-		return pages.Err()
+	if err := cmp.Or(use(channel, pages), pages.Err()); err != nil {
+		return err
 	}
 	// The channel may have been deleted while its packs were loading.
 	if _, err = c.subscription(); err == nil && pages.Learned() {
@@ -104,7 +147,7 @@ func serveArchive(c *call) error {
 		}
 		sendSmall := archive.Send
 		archive.Send = func(w io.Writer, extent snapshot.Extent) error {
-			if extent.Length < largeBody {
+			if extent.Length < largeBody || extent.Packed != 0 {
 				return sendSmall(w, extent)
 			}
 			body, err := c.extent(extent)
@@ -114,7 +157,7 @@ func serveArchive(c *call) error {
 			defer body.Release()
 			return c.send(body)
 		}
-		c.startExport(warc.MediaType, "attachment", c.id+".warc")
+		c.startExport(warc.MediaType, "attachment", fileName(s.Title, c.id+".warc"))
 		if c.r.Method == http.MethodHead {
 			return nil
 		}
@@ -175,11 +218,12 @@ func exportPosted(c *call) error {
 		return err
 	}
 	address := strings.TrimSpace(query.Get("url"))
-	channel, err := cdfcore.Parse(body, cdfcore.Options{URL: address, Charset: links.Charset(c.r.Header.Get("Content-Type")), Encoding: query.Get("encoding")})
+	channel, err := cdfcore.Parse(body, cdfcore.Options{
+		URL: address, Charset: links.Charset(c.r.Header.Get("Content-Type")), Encoding: query.Get("encoding"), Shared: true,
+	})
 	if err != nil {
 		return unconvertible(err)
 	}
 	c.startExport(format.MediaType, "attachment", format.File)
-	_, err = c.w.Write(format.Write(export.Source{Channel: channel, URL: address, Updated: c.env.Now()}))
-	return err
+	return format.Stream(c.w, export.Source{Channel: channel, URL: address, Updated: c.env.Now()})
 }

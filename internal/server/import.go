@@ -10,9 +10,10 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/importer"
+	"github.com/channelbar/channelbar/internal/core/plain"
 )
 
-// visitorImportBytes bounds what anyone at all can make the worker parse, as a feed can take sixty times its size in memory.
+// visitorImportBytes bounds what anyone at all can make the worker parse.
 const visitorImportBytes = 512 << 10
 
 // serveImport answers a CDF for the file in the body or, if the body is {"url": ...}, for the file there.
@@ -27,8 +28,9 @@ func serveImport(c *call) error {
 	}
 	c.startExport(cdfcore.MediaType, "attachment", "channel.cdf")
 	c.w.Header().Set("Channelbar-Format", string(result.Format))
-	for _, note := range result.Notes {
-		c.w.Header().Add("Channelbar-Note", mime.QEncoding.Encode("utf-8", note))
+	const mostNotes = 12
+	for _, note := range result.Notes[:min(len(result.Notes), mostNotes)] {
+		c.w.Header().Add("Channelbar-Note", mime.QEncoding.Encode("utf-8", plain.Line(note, plain.AbstractLength)))
 	}
 	_, err = c.w.Write(text)
 	return err
@@ -40,7 +42,7 @@ func (c *call) importRequested() (result *importer.Result, err error) {
 		return nil, err
 	}
 	query := c.r.URL.Query()
-	options := importer.Options{PageItself: query.Get("page") == "true", Encoding: query.Get("encoding")}
+	options := importer.Options{PageItself: query.Get("page") == "true", Encoding: query.Get("encoding"), Shared: true}
 	var request api.Subscribe
 	if len(body) <= smallJSON && decodeJSON(body, &request) == nil && request.URL != "" {
 		err = c.peek(request, func(file *source.File, origin source.Origin) (err error) {

@@ -52,6 +52,8 @@ type Reading struct {
 	Channel *cdfcore.Channel
 	// As is what a page's address was taken for. It is empty for a channel file or a sitemap.
 	As Meaning
+	// Sitemap says that the channel was made from a sitemap.
+	Sitemap bool
 	// Feeds are all that the page announces, the likeliest to hold its posts first.
 	Feeds []Feed
 	// Site is set when As is AsSite. Channel then has only the cover page and its logos.

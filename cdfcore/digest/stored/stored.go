@@ -8,16 +8,18 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/digest"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/locate"
 	"github.com/channelbar/channelbar/internal/core/summary"
 )
 
-// maxRedirects is as many as the crawl follows.
-const maxRedirects = 10
+// wholeBudget is how much of its pages one reading parses in full. After that, it reads the first briefRead bytes of each.
+const wholeBudget, briefRead = 4 << 20, 32 << 10
 
 // Pages is a digest.Pages over stored files. Check Err after using it.
 type Pages struct {
@@ -49,18 +51,20 @@ func (p *Pages) Err() error { return p.err }
 // find follows redirects to the file that a browser would end up showing, and its URL.
 func (p *Pages) find(url string) (*snapshot.File, weburl.URL) {
 	address, _ := weburl.Parse(url)
-	for range maxRedirects + 1 {
-		address = address.WithoutUserinfo()
-		file := p.files[address.WithoutFragment().String()]
-		if file == nil || file.Redirect == "" {
-			return file, address
+	key, fragment, stored := locate.Follow(address, func(url string) (string, bool) {
+		if file := p.files[url]; file != nil {
+			return file.Redirect, true
 		}
-		fragment := address.Fragment()
-		if address, _ = weburl.Parse(file.Redirect); fragment != "" && address.Fragment() == "" {
-			address, _ = address.Resolve("#" + fragment)
-		}
+		return "", false
+	})
+	if !stored {
+		return nil, address
 	}
-	return nil, address
+	if fragment != "" {
+		fragment = "#" + strings.TrimPrefix(fragment, "#")
+	}
+	address, _ = weburl.Parse(key + fragment)
+	return p.files[key], address
 }
 
 // Locate implements digest.Pages.
@@ -86,6 +90,7 @@ func (p *Pages) Read(urls []string) []digest.Text {
 	}
 	slices.SortStableFunc(order, func(a, b wanted) int { return cmp.Compare(a.Body.Key, b.Body.Key) })
 	texts := make([]digest.Text, len(urls))
+	parsed := 0
 	for _, file := range order {
 		sum := sha256.Sum256(append(file.SHA256[:], file.ContentType...))
 		key := hex.EncodeToString(sum[:12])
@@ -95,6 +100,9 @@ func (p *Pages) Read(urls []string) []digest.Text {
 			if err != nil {
 				p.err = cmp.Or(p.err, err)
 				break
+			}
+			if parsed += min(len(body), summary.MaxRead); parsed > wholeBudget {
+				body = body[:min(len(body), briefRead)]
 			}
 			text.Title, text.Summary = summary.Read(file.ContentType, body)
 			p.learned = true

@@ -3,6 +3,7 @@ package atom
 
 import (
 	"cmp"
+	"io"
 	"net/url"
 	"strconv"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/export/internal/xmlwrite"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/plain"
 )
 
 // MediaType is what the feed is served as.
@@ -29,6 +31,11 @@ type Options struct {
 
 // Write has an entry for each of the channel's headlines, in file order. Subchannels become categories.
 func Write(channel *cdfcore.Channel, options Options) []byte {
+	return xmlwrite.Bytes(func(out io.Writer) error { return Stream(out, channel, options) })
+}
+
+// Stream is Write for a feed that need not be whole in memory.
+func Stream(out io.Writer, channel *cdfcore.Channel, options Options) error {
 	address := digest.PublicURL(options.URL)
 	home := digest.PublicURL(channel.URL)
 	title := cmp.Or(channel.Title, address, home, "Untitled channel")
@@ -44,7 +51,7 @@ func Write(channel *cdfcore.Channel, options Options) []byte {
 	}
 	updated = cmp.Or(updated, options.Updated)
 
-	w := xmlwrite.New(400 * len(items))
+	w := xmlwrite.To(out)
 	w.Open("feed", "xmlns", "http://www.w3.org/2005/Atom", "xmlns:sy", "http://purl.org/rss/1.0/modules/syndication/",
 		"xmlns:channelbar", "urn:x-channelbar:atom")
 	w.Text("id", feedID(title, address, digest.PublicURL(channel.Self), home))
@@ -76,7 +83,7 @@ func Write(channel *cdfcore.Channel, options Options) []byte {
 		}
 		w.Close()
 	}
-	return w.Finish()
+	return w.End()
 }
 
 // coverAsItem gives a feed reader something to follow in a channel that lists nothing.
@@ -107,7 +114,7 @@ func feedID(title string, urls ...string) string {
 			return address
 		}
 	}
-	return "urn:x-channelbar:channel:" + url.PathEscape(title)
+	return "urn:x-channelbar:channel:" + url.PathEscape(plain.Line(title, plain.TitleLength))
 }
 
 func link(w *xmlwrite.Writer, rel, href, title string) {

@@ -5,14 +5,17 @@
 package warc
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/digest"
+	"github.com/channelbar/channelbar/cdfcore/digest/stored"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 )
 
@@ -29,6 +32,7 @@ type Archive struct {
 	snapshot *snapshot.Snapshot
 	store    snapshot.Getter
 	files    []*snapshot.File
+	ahead    map[*snapshot.File]snapshot.Header
 }
 
 // Open reads a snapshot's index. Bodies are asked for in the order of storage, so the store need
@@ -38,14 +42,50 @@ func Open(snap *snapshot.Snapshot, store snapshot.Getter) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	send := func(w io.Writer, extent snapshot.Extent) error {
-		body, err := extent.Load(store)
-		if err == nil {
-			_, err = w.Write(body)
-		}
-		return err
-	}
+	slices.SortStableFunc(files, func(a, b *snapshot.File) int {
+		return strings.Compare(cmp.Or(a.Body.Key, a.Headers.Key), cmp.Or(b.Body.Key, b.Headers.Key))
+	})
+	send := func(w io.Writer, extent snapshot.Extent) error { return stored.Copy(w, extent, store, extent.Length) }
 	return &Archive{Send: send, store: store, snapshot: snap, files: files}, nil
+}
+
+// headersAhead is how many bytes of headers are read before their bodies.
+const headersAhead = 8 << 20
+
+// readAhead gets the next files' headers that lie apart from their bodies, as those of equal bodies do, a value at a time.
+// Going to and fro between two values would cost a read for each file.
+func (a *Archive) readAhead(files []*snapshot.File) (map[*snapshot.File]snapshot.Header, error) {
+	var apart []*snapshot.File
+	for size := 0; len(files) > 0 && size < headersAhead; files = files[1:] {
+		if liesApart(files[0]) {
+			apart, size = append(apart, files[0]), size+files[0].Headers.Length
+		}
+	}
+	slices.SortStableFunc(apart, func(a, b *snapshot.File) int { return strings.Compare(a.Headers.Key, b.Headers.Key) })
+	headers := make(map[*snapshot.File]snapshot.Header, len(apart))
+	for _, file := range apart {
+		header, err := file.Header(a.store)
+		if err != nil {
+			return nil, err
+		}
+		headers[file] = header
+	}
+	return headers, nil
+}
+
+func liesApart(file *snapshot.File) bool {
+	return file.Body.Key != "" && file.Headers.Key != file.Body.Key
+}
+
+func (a *Archive) header(at int) (header snapshot.Header, err error) {
+	file := a.files[at]
+	if !liesApart(file) {
+		return file.Header(a.store)
+	}
+	if _, ready := a.ahead[file]; !ready {
+		a.ahead, err = a.readAhead(a.files[at:])
+	}
+	return a.ahead[file], err
 }
 
 // Write gives a warcinfo record, and then a record for each file.
@@ -58,11 +98,11 @@ func (a *Archive) Write(w io.Writer) error {
 	}
 	infoID := a.recordID("")
 	var response block
-	for _, file := range a.files {
+	for at, file := range a.files {
 		// A page that was made from a feed was never a response.
 		kind, contentType := "resource", file.ContentType
 		if response = response[:0]; !file.StandIn {
-			header, err := file.Header(a.store)
+			header, err := a.header(at)
 			if err != nil {
 				return err
 			}

@@ -1,17 +1,47 @@
-// Package xmlwrite appends well-formed, indented XML to a buffer.
+// Package xmlwrite streams well-formed, indented XML.
 package xmlwrite
 
-import "github.com/channelbar/channelbar/cdfcore/syntax"
+import (
+	"bufio"
+	"bytes"
+	"io"
 
-// Writer holds a document. Attributes are pairs of name and value; empty ones are left out.
+	"github.com/channelbar/channelbar/cdfcore/syntax"
+)
+
+// Writer writes a document. Attributes are pairs of name and value; empty ones are left out.
 type Writer struct {
-	out  []byte
+	out  *bufio.Writer
 	open []string
+	file *bytes.Buffer
 }
 
-// New starts a UTF-8 document that is expected to grow to about size bytes.
+// To starts a UTF-8 document.
+func To(out io.Writer) *Writer {
+	w := &Writer{out: bufio.NewWriterSize(out, 32<<10)}
+	w.add(`<?xml version="1.0" encoding="UTF-8"?>` + "\n")
+	return w
+}
+
+// New starts a document in memory.
 func New(size int) *Writer {
-	return &Writer{out: append(make([]byte, 0, size+1024), `<?xml version="1.0" encoding="UTF-8"?>`+"\n"...)}
+	file := bytes.NewBuffer(make([]byte, 0, size))
+	w := To(file)
+	w.file = file
+	return w
+}
+
+// Finish ends a document in memory.
+func (w *Writer) Finish() []byte {
+	_ = w.End()
+	return w.file.Bytes()
+}
+
+// Bytes gathers what is streamed.
+func Bytes(stream func(io.Writer) error) []byte {
+	var file bytes.Buffer
+	_ = stream(&file) // A buffer takes everything.
+	return file.Bytes()
 }
 
 // Open starts an element that holds others.
@@ -39,16 +69,18 @@ func (w *Writer) Empty(name string, attrs ...string) {
 func (w *Writer) Text(name, text string) {
 	if text != "" {
 		w.tag(name, nil)
-		w.add(">", syntax.Escape(text), "</", name, ">\n")
+		w.add(">")
+		syntax.WriteEscaped(w.out, text)
+		w.add("</", name, ">\n")
 	}
 }
 
-// Finish closes what is open and returns the document.
-func (w *Writer) Finish() []byte {
+// End closes what is open, and reports the first error in writing.
+func (w *Writer) End() error {
 	for len(w.open) > 0 {
 		w.Close()
 	}
-	return w.out
+	return w.out.Flush()
 }
 
 func (w *Writer) tag(name string, attrs []string) {
@@ -56,19 +88,21 @@ func (w *Writer) tag(name string, attrs []string) {
 	w.add("<", name)
 	for i := 0; i < len(attrs); i += 2 {
 		if attrs[i+1] != "" {
-			w.add(" ", attrs[i], `="`, syntax.Escape(attrs[i+1]), `"`)
+			w.add(" ", attrs[i], `="`)
+			syntax.WriteEscaped(w.out, attrs[i+1])
+			w.add(`"`)
 		}
 	}
 }
 
 func (w *Writer) indent() {
 	for range w.open {
-		w.out = append(w.out, "  "...)
+		w.add("  ")
 	}
 }
 
 func (w *Writer) add(parts ...string) {
 	for _, part := range parts {
-		w.out = append(w.out, part...)
+		_, _ = w.out.WriteString(part) // End reports it.
 	}
 }
