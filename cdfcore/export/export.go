@@ -88,8 +88,7 @@ func (f Format) Stream(out io.Writer, source Source) error {
 	case Atom:
 		return atom.Stream(out, source.Channel, atom.Options{URL: source.URL, Self: address(Atom), Updated: source.Updated, Pages: source.Pages})
 	case OPML:
-		_, err := out.Write(opml.Write(source.Channel, cmp.Or(address(Atom), source.URL, source.Channel.Self)))
-		return err
+		return opml.Stream(out, source.Channel, cmp.Or(address(Atom), source.URL, source.Channel.Self))
 	case CDF:
 		return cdfcore.WriteOptions{}.Stream(out, ie4.Adapt(source.Channel, ie4.Options{Self: address(CDF), Pages: source.Pages}))
 	case Netcaster:

@@ -3,6 +3,7 @@ package opml
 
 import (
 	"cmp"
+	"io"
 	"strconv"
 	"time"
 
@@ -18,8 +19,8 @@ const MediaType = "text/x-opml; charset=utf-8"
 // namespace holds the attributes that only Channelbar reads.
 const namespace = "urn:x-channelbar:opml"
 
-func start(title string, outlines int) *xmlwrite.Writer {
-	w := xmlwrite.New(200 * outlines)
+func start(out io.Writer, title string) *xmlwrite.Writer {
+	w := xmlwrite.To(out)
 	w.Open("opml", "version", "2.0", "xmlns:channelbar", namespace)
 	w.Open("head")
 	w.Text("title", title)
@@ -45,9 +46,11 @@ func attrsOf(s api.Subscription) []string {
 
 // WriteList writes a list of subscriptions. Names and passwords in URLs are left out.
 func WriteList(title string, subscriptions []api.Subscription) []byte {
-	w := start(title, len(subscriptions))
-	writeFolder(w, subscriptions, 0)
-	return w.Finish()
+	return xmlwrite.Bytes(func(out io.Writer) error {
+		w := start(out, title)
+		writeFolder(w, subscriptions, 0)
+		return w.End()
+	})
 }
 
 // writeFolder puts each folder where its first subscription stands.
@@ -72,11 +75,16 @@ func writeFolder(w *xmlwrite.Writer, subscriptions []api.Subscription, depth int
 
 // Write gives a channel as one subscription to feedURL, with the channel's listed tree inside it.
 func Write(channel *cdfcore.Channel, feedURL string) []byte {
-	w := start(channel.Title, len(channel.Children))
+	return xmlwrite.Bytes(func(out io.Writer) error { return Stream(out, channel, feedURL) })
+}
+
+// Stream is Write for an outline that need not be whole in memory.
+func Stream(out io.Writer, channel *cdfcore.Channel, feedURL string) error {
+	w := start(out, channel.Title)
 	subscription := api.Subscription{Title: channel.Title, URL: feedURL, SiteURL: channel.URL}
 	w.Open("outline", append(attrsOf(subscription), "description", channel.Abstract)...)
 	writeChildren(w, &channel.Node)
-	return w.Finish()
+	return w.End()
 }
 
 func writeChildren(w *xmlwrite.Writer, parent *cdfcore.Node) {

@@ -13,7 +13,6 @@ import (
 type Writer struct {
 	out  *bufio.Writer
 	open []string
-	file *bytes.Buffer
 }
 
 // To starts a UTF-8 document.
@@ -21,20 +20,6 @@ func To(out io.Writer) *Writer {
 	w := &Writer{out: bufio.NewWriterSize(out, 32<<10)}
 	w.add(`<?xml version="1.0" encoding="UTF-8"?>` + "\n")
 	return w
-}
-
-// New starts a document in memory.
-func New(size int) *Writer {
-	file := bytes.NewBuffer(make([]byte, 0, size))
-	w := To(file)
-	w.file = file
-	return w
-}
-
-// Finish ends a document in memory.
-func (w *Writer) Finish() []byte {
-	_ = w.End()
-	return w.file.Bytes()
 }
 
 // Bytes gathers what is streamed.
