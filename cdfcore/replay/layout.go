@@ -28,6 +28,8 @@ type Layout struct {
 	// Load gives the body of a small file that has to be written into the page that uses it, because
 	// browsers will not load it from disk. It may be called from several goroutines.
 	Load func(*snapshot.File) ([]byte, error)
+	// LinkOut lets a hyperlink to what is not stored keep its live address, for a viewer with no address bar.
+	LinkOut bool
 
 	places map[string]place
 	digest [sha256.Size]byte
@@ -125,6 +127,8 @@ func (l *Layout) target(from string, link links.Link) string {
 		return relative(from, l.places[key].name)
 	case link.Kind == links.Asset || link.Kind == links.Style || link.Kind == links.Script:
 		return links.Blocked
+	case l.LinkOut && link.Kind == links.Hyperlink:
+		return link.URL.WithoutUserinfo().String()
 	}
 	return relative(from, NotStoredName) + "#" + key
 }
