@@ -28,7 +28,7 @@ func (v *Service) Alarm(env *platform.Env, killed bool) (news string, err error)
 	if s == nil || err != nil {
 		return "", err
 	}
-	s.slicing = true
+	s.slicing, s.alsoWake = true, time.Time{}
 	defer func() {
 		s.slicing = false
 		s.queue.pause(s.record.ID, env.Now())

@@ -125,10 +125,24 @@ func (s *Subscription) settle() {
 	}
 }
 
+// Resting reports whether the alarm may be used for other work than an update.
+func (s *Subscription) Resting() bool { return !s.use().Busy() && s.pause() == nil }
+
+// WakeBy has the alarm go off no later than that, for such work. The zero time withdraws the wish.
+func (s *Subscription) WakeBy(at time.Time) {
+	if !at.Equal(s.alsoWake) {
+		s.alsoWake = at
+		s.setAlarm()
+	}
+}
+
 func (s *Subscription) setAlarm() {
 	wake := s.use().Wake()
 	if s.record.Deleting && s.use().Status().State == crawl.Deleted {
 		wake = s.env.Now()
+	}
+	if !s.alsoWake.IsZero() && (wake.IsZero() || s.alsoWake.Before(wake)) {
+		wake = s.alsoWake
 	}
 	if wake.IsZero() {
 		return

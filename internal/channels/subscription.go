@@ -3,6 +3,7 @@ package channels
 import (
 	"math/rand/v2"
 	"net/http"
+	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl"
@@ -44,6 +45,8 @@ type state struct {
 
 	slicing bool
 	weight  weight
+	// alsoWake is when other work wants the alarm.
+	alsoWake time.Time
 	// unreported counts the slices that the directory has not heard of, and listed is what it last heard.
 	unreported int
 	listed     api.Status

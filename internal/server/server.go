@@ -12,6 +12,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/cdfcore/search"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/internal/channels"
 	"github.com/channelbar/channelbar/internal/core/hitlog"
@@ -31,6 +32,7 @@ type Server struct {
 	// These hold what is costly to decode or copy, under keys that are never used for a second value.
 	heads      *lru.Cache[string, *snapshot.Head]
 	shards     *lru.Cache[string, []byte]
+	indexes    *lru.Cache[string, *search.Index]
 	logFilters *lru.Cache[string, hitlog.Filter]
 }
 
@@ -38,7 +40,7 @@ type Server struct {
 func New(config *settings.Settings) *Server {
 	s := &Server{
 		settings: config, service: channels.NewService(config), mux: http.NewServeMux(), messages: messages(),
-		heads: newLRU[*snapshot.Head](64), shards: newLRU[[]byte](8), logFilters: newLRU[hitlog.Filter](8),
+		heads: newLRU[*snapshot.Head](64), shards: newLRU[[]byte](8), indexes: newLRU[*search.Index](4), logFilters: newLRU[hitlog.Filter](8),
 	}
 	for _, rt := range routes() {
 		s.mux.HandleFunc(rt.pattern, func(w http.ResponseWriter, r *http.Request) {

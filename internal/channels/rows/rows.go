@@ -19,29 +19,39 @@ type envelope struct {
 
 // Get decodes the value at key, and reports whether there is one. It refuses a value of a newer format.
 func Get(storage platform.Rows, key string, into any) (found bool, err error) {
-	data := blob.Take(storage.Get(key))
+	data := GetBytes(storage, key)
 	if data == nil {
 		return false, nil
 	}
+	return true, snapshot.DecodeVersioned(data, version, &envelope{Value: into})
+}
+
+// GetBytes gives the value at key as it is, or nil.
+func GetBytes(storage platform.Rows, key string) []byte {
+	data := blob.Take(storage.Get(key))
 	for part := 1; len(data) == part*platform.MaxRowBytes; part++ {
 		data = append(data[:len(data):len(data)], blob.Take(storage.Get(partKey(key, part)))...)
 	}
-	return true, snapshot.DecodeVersioned(data, version, &envelope{Value: into})
+	return data
 }
 
 // Put replaces the value at key.
 func Put(storage platform.Rows, key string, value any) error {
 	data, err := json.Marshal(envelope{version, value})
-	if err != nil {
-		return err
+	if err == nil {
+		PutBytes(storage, key, data)
 	}
+	return err
+}
+
+// PutBytes is Put for a value that has a format of its own.
+func PutBytes(storage platform.Rows, key string, data []byte) {
 	deleteParts(storage, key)
 	for part := 0; len(data) > 0; part++ {
 		size := min(len(data), platform.MaxRowBytes)
 		storage.Put(partKey(key, part), blob.Bytes(data[:size]))
 		data = data[size:]
 	}
-	return nil
 }
 
 // Delete removes the value at key.
