@@ -28,6 +28,8 @@ type Config struct {
 	Asker source.Asker
 	// Requests adjusts how the site is asked.
 	Requests Requests
+	// Draws says that the host can run a page's scripts; see Result.Draw.
+	Draws bool
 	// PagesOnly copies the listed pages and nothing that they or the channel refer to, for a host
 	// that wants only their text.
 	PagesOnly bool

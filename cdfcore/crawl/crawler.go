@@ -18,6 +18,8 @@ package crawl
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
@@ -39,7 +41,9 @@ type Crawler struct {
 	flying    map[int]*request
 	lastFetch int
 	release   []int
-	manifest  func() [][]byte
+	manifest  iter.Seq[[]byte]
+	// takenDown is the state's, while the store is being told.
+	takenDown map[string]snapshot.Reason
 	err       error
 }
 
@@ -56,28 +60,34 @@ func Open(config Config) (*Crawler, error) {
 	}
 	c.state = c.journal.state
 	c.writer = snapshot.NewWriter(&c.state.Ledger, config.Limits.Grace)
+	c.writer.CopyPath = settings.CopyPath
 	c.noteSettings()
 	return c, nil
 }
 
 func (c *Crawler) noteSettings() {
-	if digest := c.settings.digest(); digest != c.state.Settings && !c.state.Deleted {
+	switch digest := c.settings.digest(); {
+	case c.state.Deleted:
+	case digest != c.state.Settings:
 		// Another user may be shown other pages under the same LASTMOD.
 		name, _ := c.settings.Subscription.credentials()
-		c.ask(name != c.state.Username)
+		c.ask(ask{Force: name != c.state.Username})
 		c.state.Settings, c.state.Username = digest, name
+	case c.state.History.Scope == "" && c.state.Asked == nil:
+		// A journal of the first format has no digest of the scope.
+		c.state.History.Scope = c.settings.scopeDigest()
 	}
 }
 
-func (c *Crawler) ask(force bool) {
-	c.state.Asked = &ask{Force: force || c.state.Asked != nil && c.state.Asked.Force}
+func (c *Crawler) ask(a ask) {
+	c.state.ask(a)
 	c.manifest = nil
 }
 
 // Refresh asks for an update of everything now or, if one is running, straight after it. Force
-// ignores LASTMOD and validators. It also takes back a Delete.
+// ignores dates, validators, Cache-Control and a stored Retry-After. It also takes back a Delete.
 func (c *Crawler) Refresh(force bool) error {
-	c.ask(force)
+	c.ask(ask{Force: force})
 	c.state.Deleted, c.state.Pause = false, nil
 	return c.save()
 }
@@ -85,8 +95,7 @@ func (c *Crawler) Refresh(force bool) error {
 // Accept asks for an update that believes every answer, and is published however much of the copy
 // goes. The snapshot before it is then kept until the owner deletes it.
 func (c *Crawler) Accept() error {
-	c.ask(false)
-	c.state.Asked.Accept = true
+	c.ask(ask{Accept: true})
 	return c.save()
 }
 
@@ -100,9 +109,9 @@ func (c *Crawler) Adjust(config Config) error {
 	}
 	if settings.authorization != c.settings.authorization && !c.state.Deleted {
 		// The digest does not show a change of password.
-		c.ask(true)
+		c.ask(ask{Force: true})
 	}
-	c.settings = settings
+	c.settings, c.writer.CopyPath = settings, settings.CopyPath
 	c.noteSettings()
 	return c.save()
 }
@@ -112,7 +121,8 @@ func (c *Crawler) Adjust(config Config) error {
 func (c *Crawler) Delete() error {
 	c.endRun()
 	c.release = append(c.release, c.writer.Erase()...)
-	c.journal.forgetArchive()
+	c.journal.forgetRecords()
+	c.forgetTakenDown()
 	c.state.Deleted, c.state.Asked, c.state.Pause, c.state.History = true, nil, nil, history{}
 	c.manifest = nil
 	return c.save()
@@ -143,10 +153,8 @@ func (c *Crawler) Next(now time.Time, room Room) (Work, error) {
 
 func (c *Crawler) storeOps(now time.Time, room int, paused bool) ([]snapshot.Op, error) {
 	ops := c.writer.Ops(now, room, paused)
-	for _, op := range ops {
-		if op.Kind == snapshot.OpPut {
-			return ops, c.journal.save()
-		}
+	if c.writer.MustSave() || len(ops) > 0 && c.state.Ledger.HeadBehind {
+		return ops, c.journal.save()
 	}
 	return ops, nil
 }
@@ -155,15 +163,14 @@ func (c *Crawler) storeOps(now time.Time, room int, paused bool) ([]snapshot.Op,
 func (c *Crawler) Fetched(now time.Time, result Result) {
 	request := c.flying[result.ID]
 	delete(c.flying, result.ID)
-	held := false
-	if request != nil && request.update == c.update && c.update.draft == nil {
-		c.state.Run.IdleUntil = time.Time{}
+	if u := c.update; request != nil && u.report == nil {
+		u.now, u.run.IdleUntil = now, time.Time{}
 		if result.Failure == Cancelled {
-			c.state.Run.Progress.Requests--
+			u.run.Progress.Requests--
 		}
-		held = c.update.receive(now, request, &result)
+		u.fetcher.receive(request, &result)
 	}
-	if result.Held != 0 && !held {
+	if result.Held != 0 && !c.writer.Holds(result.ID) {
 		c.release = append(c.release, result.ID)
 	}
 }
@@ -172,23 +179,31 @@ func (c *Crawler) Fetched(now time.Time, result Result) {
 func (c *Crawler) Stored(now time.Time, id int, value []byte, err error) {
 	var retry *pause
 	var failure *snapshot.Failure
-	if wait, refused := errors.AsType[*Wait](err); refused {
+	wait, refused := errors.AsType[*Wait](err)
+	if refused {
 		retry, failure = &pause{Until: wait.Until, Why: wait.Why}, &snapshot.Failure{Refused: true, RetryAt: wait.Until}
 	} else if err != nil {
 		retry = c.pauseAfter(now, err)
-		failure = &snapshot.Failure{RetryAt: retry.Until}
+		failure = &snapshot.Failure{RetryAt: retry.Until, Missing: errors.Is(err, snapshot.ErrMissing)}
 	}
 	switch c.writer.Done(now, id, value, failure) {
 	case snapshot.Carry:
+		return
 	case snapshot.Written:
 		c.state.StoreFailures = 0
+		return
 	case snapshot.Lost:
 		// Loading the update again drops the records whose bodies are not to be had.
 		c.err = c.Checkpoint()
-		c.update = nil
-		c.state.Pause = retry
+		c.dropUpdate()
 	case snapshot.Stalled:
-		c.state.Pause = retry
+	}
+	switch c.state.Pause = retry; {
+	case !refused:
+	case wait.Full && c.writer.GiveWay(now, c.writer.Buffered()+snapshot.PackSize) > 0:
+		c.state.Pause = nil
+	case wait.GiveUp && c.state.Run != nil:
+		c.restart(now)
 	}
 }
 
@@ -206,7 +221,7 @@ func (c *Crawler) pauseAfter(now time.Time, err error) *pause {
 func (c *Crawler) Checkpoint() error {
 	if c.err == nil && c.update != nil {
 		c.state.Run.Progress = c.update.progress()
-		c.err = c.journal.checkpoint(c.update.takeLog(), c.writer.Unwritten())
+		c.err = c.journal.checkpoint(c.update.log.take(), c.writer.Unwritten())
 	}
 	return c.save()
 }
@@ -218,9 +233,9 @@ func (c *Crawler) save() error {
 	return c.err
 }
 
-// Busy reports whether an update is running or has been asked for.
+// Busy reports whether an update is running or has been asked for, or the store has yet to catch up.
 func (c *Crawler) Busy() bool {
-	return !c.state.Deleted && (c.state.Asked != nil || c.state.Run != nil || c.state.Ledger.HeadBehind)
+	return !c.state.Deleted && (c.state.Asked != nil || c.state.Run != nil || c.state.Ledger.HeadBehind || c.state.TakingDown || c.state.Ledger.Revising())
 }
 
 // Idle reports whether no update is in memory, so that dropping the Crawler wastes nothing.
@@ -241,12 +256,17 @@ func (c *Crawler) Head() *snapshot.Head {
 // that changed nothing it describes the current snapshot with every entry unchanged, though nothing
 // was published. It is nil after a failure, and after a scheduled update that nobody asked for.
 func (c *Crawler) Manifest() [][]byte {
-	build := c.manifest
-	if build == nil {
-		return nil
+	if parts := c.ManifestParts(); parts != nil {
+		return slices.Collect(parts)
 	}
+	return nil
+}
+
+// ManifestParts is Manifest for a channel whose manifest should never be whole in memory.
+func (c *Crawler) ManifestParts() iter.Seq[[]byte] {
+	parts := c.manifest
 	c.manifest = nil
-	return build()
+	return parts
 }
 
 func isDamage(err error) bool {

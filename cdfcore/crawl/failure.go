@@ -35,17 +35,17 @@ func clause(reason snapshot.Reason) string {
 	return strings.ToLower(sentence[:1]) + sentence[1:]
 }
 
-func (u *update) explain(url string, f *file) *failure {
+func (all *sites) explain(url string, f *file) *failure {
 	failed := &failure{url: url, reason: f.reason}
-	switch s := u.siteOf(url); {
+	switch s := all.of(url); {
 	case f.reason == snapshot.ReasonTooLarge && f.detail != "":
 		failed.cause = "it is larger than " + f.detail
 	case f.reason == snapshot.ReasonTimeout && f.status == 0:
-		failed.cause = fmt.Sprintf("the site took more than %g seconds to send it", u.Limits.FetchTimeout.Seconds())
+		failed.cause = fmt.Sprintf("the site sent nothing for %g seconds", all.Limits.FetchTimeout.Seconds())
 	case f.reason == snapshot.ReasonUnauthorized:
-		failed.cause, failed.wantsLogin = u.loginProblem(s, f.detail)
-	case failed.Temporary() && u.closed(s):
-		failed.cause = "the site asks not to be fetched again before " + u.journal.state.Holds[s.origin].Until.UTC().Format(time.RFC3339)
+		failed.cause, failed.wantsLogin = all.loginProblem(s, f.detail)
+	case failed.Temporary() && all.askedToWait(s):
+		failed.cause = "the site asks not to be fetched again before " + all.pauses[s.origin].Until.UTC().Format(time.RFC3339)
 	case f.detail != "":
 		failed.cause = fmt.Sprintf("%s (%s)", clause(f.reason), f.detail)
 	case f.status != 0:
@@ -55,13 +55,13 @@ func (u *update) explain(url string, f *file) *failure {
 }
 
 // loginProblem explains a 401 that offered those schemes.
-func (u *update) loginProblem(s *site, schemes string) (cause string, wantsLogin bool) {
+func (all *sites) loginProblem(s *site, schemes string) (cause string, wantsLogin bool) {
 	switch {
 	case schemes != "" && !strings.Contains(strings.ToLower(schemes), "basic"):
 		return unsupportedLogin(schemes), false
-	case s.origin != u.url.Origin():
-		return "it wants a name and password, and those are sent only to " + u.url.Origin(), false
-	case u.authorization != "":
+	case s.origin != all.url.Origin():
+		return "it wants a name and password, and those are sent only to " + all.url.Origin(), false
+	case all.authorization != "":
 		return "the site did not accept the name and password (HTTP 401)", true
 	}
 	return "the site wants a name and password (HTTP 401)", true
@@ -87,42 +87,4 @@ func challenges(header snapshot.Header) string {
 		}
 	}
 	return strings.Join(schemes, " or ")
-}
-
-// troubles sums up the URLs that a successful update failed to get.
-type troubles struct {
-	count int
-	first string
-	// retryAt is the origin of a listed page's site where a failure may pass, or "". Another site's
-	// image is not worth an update of its own.
-	retryAt string
-	// changed says that the failures that may pass are not those of the update before.
-	changed bool
-}
-
-func (u *update) noteTrouble(n *node) {
-	t, reason := &u.troubles, n.record.reason
-	if n.site.listed {
-		t.changed = t.changed || reason.Temporary() != (n.old != nil && n.old.reason.Temporary())
-		if reason.Temporary() && t.retryAt == "" {
-			t.retryAt = n.site.origin
-		}
-	}
-	stale, refused := n.record.stored() && reason != "", n.listing != nil && reason == snapshot.ReasonHTTPError
-	// A feed's post has something to show whatever its page does.
-	lasting := (stale || refused) && !n.listing.hasStandIn()
-	if !reason.Temporary() && reason != snapshot.ReasonUnauthorized && !lasting {
-		return
-	}
-	u.needsLogin = u.needsLogin || reason == snapshot.ReasonUnauthorized && n.site.origin == u.url.Origin()
-	if t.count++; t.count == 1 {
-		t.first = u.explain(u.urls.text(n.id), &file{reason: reason, status: n.record.status}).Error()
-	}
-}
-
-func (t troubles) sentence() string {
-	if t.count > 1 {
-		return fmt.Sprintf("%s; %d URLs failed in all", t.first, t.count)
-	}
-	return t.first
 }

@@ -4,17 +4,25 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/channelbar/channelbar/cdfcore/crawl/internal/robots"
+	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/robots"
+	"github.com/channelbar/channelbar/internal/core/words"
 )
 
 // files are the answers that the crawl reads itself, and so keeps whole: the channel file, what
 // its reader asks for, and each site's robots.txt.
 type files struct {
-	known  map[fileKey]*file
-	wanted map[fileKey]bool
+	*env
+	sites *sites
+	queue *queue
+	log   *eventLog
+
+	// previous are the last update's, and known this one's.
+	previous, known map[fileKey]*file
+	wanted          map[fileKey]bool
 	// sourceBytes and robotsBytes count the two sorts, each of which has a limit.
 	sourceBytes, robotsBytes int
 }
@@ -53,6 +61,7 @@ type file struct {
 
 type fileRequest struct {
 	key      fileKey
+	accept   string
 	maxBytes int
 	retries  int8
 }
@@ -67,19 +76,19 @@ func (f *files) keep(key fileKey, answer *file) {
 	}
 }
 
-// file follows redirects to an answer and its URL. Both results are nil while one is being fetched.
-func (u *update) file(url string, kind fileKind) (*file, string, *failure) {
+// get follows redirects to an answer and its URL. Both results are nil while one is being fetched.
+func (f *files) get(url string, kind fileKind) (*file, string, *failure) {
 	var chain []string
 	for {
-		s := u.siteOf(url)
+		s := f.sites.of(url)
 		reason := s.refusal(kind != fileRobots)
 		if reason == "" && kind == fileFurther {
 			var ready bool
-			if reason, ready = u.robotsVerdict(s, url); !ready {
+			if reason, ready = f.robotsVerdict(s, url); !ready {
 				return nil, "", nil
 			}
 		}
-		if reason == "" && len(chain) > u.Limits.MaxRedirects {
+		if reason == "" && len(chain) > f.Limits.MaxRedirects {
 			reason = snapshot.ReasonRedirectLimit
 		}
 		if reason != "" {
@@ -89,64 +98,76 @@ func (u *update) file(url string, kind fileKind) (*file, string, *failure) {
 		if slices.Contains(chain, url) {
 			key.round = 1
 		}
-		switch f := u.answerFor(s, key, kind); {
-		case f == nil:
+		switch answer := f.answerFor(s, key, kind); {
+		case answer == nil:
 			return nil, "", nil
-		case f.reason != "":
-			return nil, "", u.explain(url, f)
-		case f.redirect == "":
-			return f, url, nil
+		case answer.reason != "":
+			return nil, "", f.sites.explain(url, answer)
+		case answer.redirect == "":
+			return answer, url, nil
 		default:
-			chain, url = append(chain, url), f.redirect
+			chain, url = append(chain, url), answer.redirect
 		}
 	}
 }
 
-func (u *update) answerFor(s *site, key fileKey, kind fileKind) *file {
-	switch f := u.files.known[key]; {
-	case f != nil || u.files.wanted[key]:
-		return f
-	case u.closed(s):
+func (f *files) answerFor(s *site, key fileKey, kind fileKind) *file {
+	switch answer := f.known[key]; {
+	case answer != nil || f.wanted[key]:
+		return answer
+	case f.sites.closed(s):
 		return &file{reason: snapshot.ReasonRateLimited}
 	}
-	request := fileRequest{key: key, maxBytes: u.Limits.MaxSource}
-	if kind == fileFurther {
-		request.maxBytes = max(u.Limits.MaxSource, u.Limits.MaxBody)
+	request := fileRequest{key: key, accept: acceptAny, maxBytes: f.Limits.MaxSource}
+	switch {
+	case kind == fileFurther:
+		request.accept, request.maxBytes = source.Accept, max(f.Limits.MaxSource, f.Limits.MaxBody)
+	case kind == fileSubscribed && (!f.past.AcceptsAny || f.Subscription.As != ""):
+		request.accept = f.sourceRequest().Accept()
 	}
-	u.files.wanted[key] = true
-	s.files = append(s.files, request)
-	u.activate(s)
+	f.wanted[key] = true
+	f.queue.addFile(s, request)
 	return nil
 }
 
-func (u *update) receiveFile(request *request, result *Result) {
+// giveUp answers for the files that wait at a site which wants no more requests.
+func (f *files) giveUp(s *site) {
+	for _, waiting := range s.files {
+		f.keep(waiting.key, &file{reason: snapshot.ReasonRateLimited})
+	}
+	s.files = nil
+}
+
+func (f *files) receive(request *request, result *Result) {
 	key := request.file.key
-	f := &file{status: result.Status, header: keptHeaders(result.Header), detail: result.Detail}
+	answer := &file{status: result.Status, header: keptHeaders(result.Header), detail: result.Detail}
 	if key.robots {
-		f.header = withValidators("", result.Header)
+		answer.header = withValidators("", result.Header)
 	}
 	switch target, reason := classify(request, result); {
 	case reason == snapshot.ReasonUnauthorized:
-		f.reason, f.detail = reason, challenges(result.Header)
+		answer.reason, answer.detail = reason, challenges(result.Header)
 	case reason == snapshot.ReasonTooLarge:
-		f.reason, f.detail = reason, "the limit of "+byteSize(request.fetch.MaxBytes)
+		answer.reason, answer.detail = reason, "the limit of "+words.Size(request.fetch.MaxBytes)
 	case reason != "":
-		f.reason = reason
+		answer.reason = reason
 	case result.Status == statusNotModified:
-		f = u.archive.files[key].revalidated(result.Header)
+		answer = f.previous[key].revalidated(result.Header)
 	case !target.IsZero():
-		f.redirect, f.header = bare(target).String(), f.header.With("location", target.String())
-	case key.robots && u.files.robotsBytes > maxRobotsBytes:
-		f.reason, f.detail = snapshot.ReasonTooLarge, "what is left of the "+byteSize(maxRobotsBytes)+" for all sites' rules"
+		answer.redirect, answer.header = bare(target).String(), answer.header.With("location", target.String())
+	case key.robots && f.robotsBytes > maxRobotsBytes:
+		answer.reason, answer.detail = snapshot.ReasonTooLarge, "what is left of the "+words.Size(maxRobotsBytes)+" for all sites' rules"
 	case key.robots:
-		f.body = []byte(robots.Parse(string(result.Body[:min(len(result.Body), robots.MaxSize+1)]), Agent).String())
-	case u.files.sourceBytes+len(result.Body) > u.Limits.MaxSources:
-		f.reason, f.detail = snapshot.ReasonTooLarge, "what is left of the "+byteSize(u.Limits.MaxSources)+" that a channel's sources may come to"
+		answer.body = []byte(robots.Parse(string(result.Body[:min(len(result.Body), robots.MaxSize+1)]), Agent).String())
+	case isChallenge(result.Header):
+		answer.reason = snapshot.ReasonDoubtful
+	case f.sourceBytes+len(result.Body) > f.Limits.MaxSources:
+		answer.reason, answer.detail = snapshot.ReasonTooLarge, "what is left of the "+words.Size(f.Limits.MaxSources)+" that a channel's sources may come to"
 	default:
-		f.body = bytes.Clone(result.Body)
+		answer.body = bytes.Clone(result.Body)
 	}
-	u.files.keep(key, f)
-	u.logFile(key, f)
+	f.keep(key, answer)
+	f.log.file(key, answer, answer == f.previous[key])
 }
 
 func (f *file) validators() (etag, lastModified string) {
@@ -165,18 +186,18 @@ func (f *file) revalidated(header snapshot.Header) *file {
 	return &changed
 }
 
-// filesToKeep are those that the next update can ask for conditionally, including the robots.txt
-// of a site that had nothing due.
-func (u *update) filesToKeep() map[fileKey]*file {
+// worthKeeping are the files that the next update can ask for conditionally, including the
+// robots.txt of a site that had nothing due.
+func (f *files) worthKeeping() map[fileKey]*file {
 	kept := map[fileKey]*file{}
-	for key, f := range u.archive.files {
-		if origin, _, _ := splitURL(key.url); key.robots && u.sites[origin] != nil && u.files.known[key] == nil {
-			kept[key] = f
+	for key, answer := range f.previous {
+		if key.robots && f.sites.byOrigin[originOf(key.url)] != nil && f.known[key] == nil {
+			kept[key] = answer
 		}
 	}
-	for key, f := range u.files.known {
-		if etag, lastModified := f.validators(); etag != "" || lastModified != "" {
-			kept[key] = f
+	for key, answer := range f.known {
+		if etag, lastModified := answer.validators(); etag != "" || lastModified != "" {
+			kept[key] = answer
 		}
 	}
 	return kept

@@ -2,8 +2,11 @@ package crawl
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 )
@@ -59,4 +62,70 @@ func shortHeader(header snapshot.Header, name string) string {
 		return value
 	}
 	return ""
+}
+
+const acceptAny = "*/*"
+
+// acceptFor is the Accept header that a browser would send, but that it names no newer format of
+// picture: a server might send one under the older name, which a folder would then keep.
+func acceptFor(v visit, url string) string {
+	if v.isPage() {
+		return "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+	}
+	file, _, _ := strings.Cut(url, "?")
+	switch strings.ToLower(path.Ext(file)) {
+	case ".css":
+		return "text/css,*/*;q=0.1"
+	case ".avif", ".bmp", ".gif", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".webp":
+		return "image/*,*/*;q=0.8"
+	}
+	return acceptAny
+}
+
+// refererFor follows a browser's default policy, strict-origin-when-cross-origin.
+func refererFor(from, to string) string {
+	const longest = 4096
+	switch origin := originOf(from); {
+	case origin == originOf(to) && len(from) <= longest:
+		return from
+	case strings.HasPrefix(from, "https:") && !strings.HasPrefix(to, "https:"):
+		return ""
+	default:
+		return origin + "/"
+	}
+}
+
+// isChallenge knows the headers with which Cloudflare, AWS, Vercel and SiteGround mark a test for robots.
+func isChallenge(header snapshot.Header) bool {
+	for name, value := range header.All() {
+		switch name {
+		case "cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha":
+			if strings.EqualFold(value, "challenge") || strings.EqualFold(value, "captcha") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// freshFor is how long Cache-Control lets an answer be used without asking, up to a week.
+func freshFor(header snapshot.Header) time.Duration {
+	const longest = int64(7 * day / time.Second)
+	var maxAge, age int64
+	for name, value := range header.All() {
+		switch name {
+		case "age":
+			age, _ = strconv.ParseInt(value, 10, 64)
+		case "cache-control":
+			for directive := range strings.SplitSeq(strings.ToLower(value), ",") {
+				switch name, seconds, _ := strings.Cut(strings.TrimSpace(directive), "="); name {
+				case "no-cache", "no-store":
+					return 0
+				case "max-age":
+					maxAge, _ = strconv.ParseInt(strings.Trim(seconds, `"`), 10, 64)
+				}
+			}
+		}
+	}
+	return time.Duration(max(min(max(maxAge, 0)-max(age, 0), longest), 0)) * time.Second
 }

@@ -39,7 +39,7 @@ func (r row) key() string { return "rows/" + strconv.Itoa(r.Number) }
 
 func openJournal(config Config) (*journal, error) {
 	j := &journal{store: config.Journal, state: &state{
-		Version: journalVersion, Seed: config.Seed, Ledger: snapshot.NewLedger(config.ID, config.Seed), Holds: map[string]hold{},
+		Version: journalVersion, Seed: config.Seed, Ledger: snapshot.NewLedger(config.ID, config.Seed), SitePauses: map[string]sitePause{},
 	}}
 	saved, err := j.store.Get(stateKey)
 	if errors.Is(err, snapshot.ErrMissing) {
@@ -51,7 +51,26 @@ func openJournal(config Config) (*journal, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the crawl's journal: %w", err)
 	}
+	if j.state.Version == 1 {
+		j.upgrade()
+	}
 	return j, nil
+}
+
+// upgrade takes over a journal of the first format. Its records are read as they are until an update
+// replaces them, and an update that was running starts again.
+func (j *journal) upgrade() {
+	s := j.state
+	s.Version, s.RecordsFormat, s.History.AcceptsAny = journalVersion, 1, len(s.Records) > 0
+	j.restartRun()
+}
+
+// restartRun drops the running update, if there is one, and asks for it again.
+func (j *journal) restartRun() {
+	if run := j.state.Run; run != nil {
+		j.forgetRun()
+		j.state.ask(ask{Force: run.Force, Accept: run.Accept})
+	}
 }
 
 func (j *journal) save() error {
@@ -198,7 +217,7 @@ func (j *journal) forgetRun() {
 	}
 }
 
-func (j *journal) forgetArchive() {
-	j.discard(&j.state.Archive)
+func (j *journal) forgetRecords() {
+	j.discard(&j.state.Records)
 	j.discard(&j.state.Channel)
 }

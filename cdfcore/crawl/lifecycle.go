@@ -1,10 +1,14 @@
 package crawl
 
 import (
+	"cmp"
+	"errors"
+	"iter"
+	"maps"
+	"slices"
 	"time"
 
-	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 // autoCheckpoint is the size of log at which a checkpoint is made without the host's asking.
@@ -13,44 +17,39 @@ const autoCheckpoint = 1 << 20
 // advance starts, continues and ends updates until it needs an answer from the host.
 func (c *Crawler) advance(now time.Time, room int) ([]Fetch, error) {
 	// A scheduled update does not start in the call that ended another, so that the host sees the end.
-	for due := c.isDue(now); due || c.state.Run != nil || c.state.Asked != nil && c.isDue(now); due = false {
+	for due := c.Due(now); ; due = false {
+		if c.state.Run == nil {
+			if done, err := c.tidy(now); !done || !due && c.state.Asked == nil {
+				return nil, err
+			}
+		}
 		if err := c.load(now); err != nil {
 			return nil, err
 		}
 		u := c.update
-		if u.draft != nil {
+		if u.report != nil {
 			if !c.writer.Staged() {
 				return nil, nil
 			}
-			manifest := c.writer.Commit(now)
-			return nil, c.succeed(now, true, func() [][]byte { return manifest })
+			return nil, c.succeed(now, true, c.writer.Publish(now))
 		}
-		if failure := u.advance(now); failure != nil {
-			if err := c.fail(now, failure); err != nil {
-				return nil, err
-			}
-			continue
-		}
-		if !u.walked() {
-			return c.issue(now, room)
-		}
-		if draft := u.conclude(); !c.writer.Stage(draft) {
-			describe := c.state.Ledger.Describe(draft)
+		var err error
+		switch failure := u.advance(now); {
+		case failure != nil:
+			err = c.fail(now, failure)
+		case u.report == nil:
+			return c.issue(room)
+		case u.report.failure != nil:
+			err = c.fail(now, u.report.failure)
+		case !c.writer.Stage(u.report.draft):
+			manifest := c.writer.Unchanged(u.report.draft)
 			c.release = append(c.release, c.writer.Abandon(now)...)
-			if err := c.succeed(now, false, describe); err != nil {
-				return nil, err
-			}
+			err = c.succeed(now, false, manifest)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	return nil, nil
-}
-
-func (c *Crawler) isDue(now time.Time) bool {
-	if c.state.Deleted || c.state.Ledger.HeadBehind {
-		return false
-	}
-	next := c.nextUpdate()
-	return c.state.Asked != nil || !next.IsZero() && !next.After(now)
 }
 
 // load makes sure that there is an update in memory, starting one if none is running.
@@ -66,14 +65,19 @@ func (c *Crawler) load(now time.Time) (err error) {
 	}
 	// The journal only spares work: without it the channel is crawled afresh, while the last
 	// snapshot goes on being served.
-	c.endRun()
-	c.release = append(c.release, c.writer.Abandon(now)...)
-	c.journal.forgetArchive()
+	c.restart(now)
+	c.journal.forgetRecords()
 	c.state.Ledger.Digest = ""
-	c.ask(false)
 	c.start(now)
 	c.update, err = loadUpdate(c.settings, c.journal, c.writer)
 	return err
+}
+
+// restart gives up the running update and all that it has written, and asks for it again.
+func (c *Crawler) restart(now time.Time) {
+	c.journal.restartRun()
+	c.dropUpdate()
+	c.release = append(c.release, c.writer.Abandon(now)...)
 }
 
 func (c *Crawler) start(now time.Time) {
@@ -81,17 +85,15 @@ func (c *Crawler) start(now time.Time) {
 	if past.Subscribed.IsZero() {
 		past.Subscribed = now
 	}
-	c.state.Run = &run{Started: now, Asked: asked != nil, Force: asked != nil && asked.Force}
-	c.state.Run.All = asked != nil || past.Owed
-	c.state.Asked = nil
-	for origin, hold := range c.state.Holds {
-		if !hold.Until.After(now) {
-			delete(c.state.Holds, origin)
-		}
+	r := &run{Started: now, All: past.Owed}
+	if asked != nil {
+		r.Asked, r.All, r.Force, r.Accept = true, true, asked.Force, asked.Accept
 	}
+	c.state.Run, c.state.Asked = r, nil
+	maps.DeleteFunc(c.state.SitePauses, func(_ string, p sitePause) bool { return !p.Until.After(now) || p.Closed && r.Force })
 }
 
-func (c *Crawler) issue(now time.Time, room int) ([]Fetch, error) {
+func (c *Crawler) issue(room int) ([]Fetch, error) {
 	// Fetching stands back while the store catches up, or packs would pile up in memory.
 	const maxBacklog = 3
 	slots := min(room, c.settings.Limits.InFlight-len(c.flying))
@@ -99,123 +101,108 @@ func (c *Crawler) issue(now time.Time, room int) ([]Fetch, error) {
 		slots = 0
 	}
 	var fetches []Fetch
-	for _, request := range c.update.requests(now, slots) {
+	for _, request := range c.update.fetcher.requests(slots) {
 		c.lastFetch++
 		request.fetch.ID = c.lastFetch
 		c.flying[c.lastFetch] = request
 		fetches = append(fetches, request.fetch)
 	}
 	c.state.Run.Progress.Requests += len(fetches)
-	if len(c.update.log) > autoCheckpoint {
+	if len(c.update.log.events) > autoCheckpoint {
 		return fetches, c.Checkpoint()
 	}
 	return fetches, nil
 }
 
 // succeed ends an update whose draft was published, or turned out to be no news.
-func (c *Crawler) succeed(now time.Time, published bool, manifest func() [][]byte) error {
+func (c *Crawler) succeed(now time.Time, published bool, manifest iter.Seq[[]byte]) error {
 	u, past := c.update, &c.state.History
-	if err := u.saveArchive(published); err != nil {
+	r := u.report
+	if published {
+		if err := c.journal.replace(&c.state.Channel, r.draft.Channel); err != nil {
+			return err
+		}
+	}
+	next := &previous{files: u.files.worthKeeping(), schedules: slices.Sorted(maps.Keys(u.plan.timetable.schedules)), memory: u.reader.memory}
+	if err := u.previous.replace(c.journal, u.table, r.nodes, next, published); err != nil {
 		return err
 	}
+	c.forgetTakenDown()
 	past.Covered = u.run.Started
-	if u.allDue {
+	if u.plan.allDue {
 		past.Refreshed = u.run.Started
 	}
-	past.Scheduled = u.timetable.next(past)
-	past.Title, past.MovedTo = u.draft.Title, u.movedTo
-	past.LastError, past.NeedsLogin = u.troubles.sentence(), u.needsLogin
-	past.Failed, past.Owed = false, false
-	c.planRetry(now, u.troubles)
+	if u.run.Accept {
+		past.Common = r.common
+	}
+	past.Scheduled = u.plan.timetable.next(past)
+	past.Updates, past.Pages, past.Scope = past.Updates+1, r.loss.left(), u.scopeDigest()
+	past.Title, past.MovedTo, past.As, past.Scripted = r.draft.Title, u.reader.movedTo, string(u.reader.as), r.scripted
+	past.Failed, past.Owed, past.Throttled, past.Held, past.LastError = false, false, r.throttled, nil, r.troubles.sentence()
+	c.planRetry(now, &r.troubles)
 	return c.finish(now, manifest)
 }
 
 // fail ends an update that leaves the last snapshot as it is.
-func (c *Crawler) fail(now time.Time, failure error) error {
+func (c *Crawler) fail(now time.Time, cause error) error {
 	u, past := c.update, &c.state.History
 	c.release = append(c.release, c.writer.Abandon(now)...)
 	if !past.Failed {
 		past.Attempts = 0
 	}
-	past.Failed, past.Owed = true, u.run.All
-	past.LastError, past.NeedsLogin = failure.Error(), u.needsLogin
-	c.backOff(now, u.failedAt)
+	past.Failed, past.Owed, past.LastError = true, u.run.All, cause.Error()
+	past.Title, past.MovedTo = cmp.Or(past.Title, u.reader.title), cmp.Or(u.reader.movedTo, past.MovedTo)
+	origin := ""
+	if failed, ok := errors.AsType[*failure](cause); ok && weburl.IsWeb(failed.url) {
+		origin = originOf(failed.url)
+	} else if u.report != nil {
+		origin = u.report.troubles.retryAt
+	}
+	if held, ok := errors.AsType[*heldUpdate](cause); ok {
+		// Only an update of everything can show that the site has recovered.
+		past.Held, past.Owed = held, true
+	}
+	c.backOff(now, origin)
+	if r := u.report; r != nil && r.loss.pages == 0 {
+		// With no page to lose, what failed is worth knowing: the next try passes over it, and gets further.
+		if err := u.previous.replace(c.journal, u.table, r.nodes, u.previous, false); err != nil {
+			return err
+		}
+	}
+	if err := c.noteTakenDown(u); err != nil {
+		return err
+	}
 	return c.finish(now, nil)
 }
 
-func (c *Crawler) finish(now time.Time, manifest func() [][]byte) error {
+func (c *Crawler) finish(now time.Time, manifest iter.Seq[[]byte]) error {
 	// It is kept only for somebody who asked for this update, and has not asked for another since.
 	if c.manifest = nil; c.state.Run.Asked && c.state.Asked == nil {
 		c.manifest = manifest
 	}
-	past := &c.state.History
-	past.Started, past.Ended, past.Progress = c.state.Run.Started, now, c.update.progress()
+	u, past := c.update, &c.state.History
+	past.Started, past.Ended, past.Progress = u.run.Started, now, u.progress()
+	past.NeedsLogin, past.Notices = u.reader.needsLogin, nil
+	if r := u.report; r != nil {
+		past.NeedsLogin, past.Notices = past.NeedsLogin || r.troubles.needsLogin, r.notices
+		past.Doubts, past.Doubted = u.doubts.remembered(!past.Failed && r.troubles.count == 0), r.doubted+r.alike
+	}
+	if u.dates.wrong != nil {
+		past.DistrustUntil = now.Add(distrustFor)
+	}
 	c.endRun()
 	return c.journal.save()
 }
 
 func (c *Crawler) endRun() {
 	c.journal.forgetRun()
-	if c.update != nil {
-		// Fetches still in flight would otherwise keep all of it in memory.
-		*c.update = update{}
-	}
+	c.dropUpdate()
+}
+
+// dropUpdate takes the update out of memory. Its fetches still count as in flight, but their answers are not wanted.
+func (c *Crawler) dropUpdate() {
 	c.update = nil
-}
-
-// Status describes the channel.
-func (c *Crawler) Status() Status {
-	past, ledger := &c.state.History, &c.state.Ledger
-	status := Status{
-		ID: c.settings.ID, URL: c.settings.url.String(), Title: past.Title, State: c.phase(),
-		Progress: past.Progress, LastChecked: optional(past.Ended), NextUpdate: optional(c.nextUpdate()),
-		LastError: past.LastError, MovedTo: past.MovedTo, NeedsLogin: past.NeedsLogin, StoredBytes: ledger.StoredBytes(),
+	for id := range c.flying {
+		c.flying[id] = nil
 	}
-	if run := c.state.Run; run != nil {
-		status.Progress, status.NextUpdate = run.Progress, nil
-		if !run.IdleUntil.IsZero() {
-			status.Waiting = "The site asks for a pause between requests."
-		}
-	}
-	if u := c.update; u != nil {
-		status.Progress = u.progress()
-		if u.title != "" {
-			status.Title = u.title
-		}
-	}
-	if pause := c.state.Pause; pause != nil {
-		status.Waiting, status.NextUpdate = pause.Why, optional(pause.Until)
-	}
-	if current := servedSnapshot(ledger); current != nil {
-		status.Snapshot, status.Entries, status.Bytes = current.ID, current.Entries, current.Bytes
-	}
-	return status
-}
-
-func servedSnapshot(ledger *snapshot.Ledger) *snapshot.Snapshot {
-	if ledger.HeadBehind {
-		return ledger.Head.Previous
-	}
-	return ledger.Head.Current
-}
-
-func (c *Crawler) phase() api.State {
-	switch {
-	case c.state.Deleted && c.state.Ledger.Empty():
-		return Deleted
-	case c.state.Deleted:
-		return Deleting
-	case c.Busy():
-		return api.Crawling
-	case c.state.History.Failed:
-		return api.Failed
-	}
-	return api.Ready
-}
-
-func optional(t time.Time) *time.Time {
-	if t.IsZero() {
-		return nil
-	}
-	return new(t.UTC().Truncate(time.Second))
 }

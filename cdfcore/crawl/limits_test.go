@@ -61,6 +61,7 @@ func TestSizeLimitStopsTheFetching(t *testing.T) {
 
 func linksTo(format string, page, count int) sim.Page {
 	var body strings.Builder
+	fmt.Fprint(&body, "Page ", page)
 	for i := range count {
 		fmt.Fprintf(&body, `<a href="`+format+`">x</a>`, page, i)
 	}
@@ -130,10 +131,13 @@ func TestCheck(t *testing.T) {
 		{sub: crawl.Subscription{URL: "http://a.test/", Password: "pw"}, want: "only over HTTPS"},
 		{sub: crawl.Subscription{URL: "https://ann@a.test/", Public: true}, want: "cannot be public"},
 		{sub: crawl.Subscription{URL: "https://a.test/", Username: "a:b"}, want: "colon"},
-		{sub: crawl.Subscription{URL: channelURL, Source: strings.Repeat(" ", 8<<20+1)}, want: "8.0 MiB", is: crawl.ErrTooLarge},
+		{sub: crawl.Subscription{URL: channelURL, Source: strings.Repeat(" ", 8<<20+1)}, want: "8 MiB", is: crawl.ErrTooLarge},
 		{sub: crawl.Subscription{URL: channelURL, Overrides: crawl.Overrides{IntervalMinutes: 14}}, want: "at least 15 minutes"},
 		{sub: crawl.Subscription{URL: channelURL, Overrides: crawl.Overrides{IntervalMinutes: 1e300}}, want: "ten years"},
-		{sub: crawl.Subscription{URL: channelURL, Overrides: crawl.Overrides{Level: new(4)}}, want: "from 0 to 3"},
+		{sub: crawl.Subscription{URL: channelURL, Overrides: crawl.Overrides{Level: new(101)}}, want: "from 0 to 100"},
+		{sub: crawl.Subscription{URL: channelURL, Overrides: crawl.Overrides{As: "blog"}}, want: "site, feed or links"},
+		{sub: crawl.Subscription{URL: channelURL, Overrides: crawl.Overrides{Render: "yes"}}, want: "auto, always or never"},
+		{sub: crawl.Subscription{URL: channelURL, Overrides: crawl.Overrides{Exclude: []string{"[a"}}}, want: "[a"},
 		{sub: crawl.Subscription{URL: channelURL, Overrides: crawl.Overrides{MaxBytes: -1}}, want: "250 MiB"},
 	} {
 		err := crawl.Check(test.sub, crawl.DefaultLimits(), test.policy)

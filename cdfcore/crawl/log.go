@@ -4,109 +4,118 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
-	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
-// The kinds of event in an update's log. "Same" is the archive's record or file, confirmed.
+// The kinds of event in an update's log. "Same" is the last update's record or file, confirmed.
 const (
 	eventURLs = iota
-	eventRecord
-	eventSameRecord
+	eventAnswer
+	eventSameAnswer
+	eventStandIn
 	eventFile
 	eventSameFile
 	eventCookie
 )
 
-func (u *update) logRecord(n *node) {
-	if n.record == n.old {
-		u.log.Int(eventSameRecord)
-		u.log.Int(int(n.id))
+// eventLog is what an update has learnt since the last checkpoint.
+type eventLog struct {
+	table  *table
+	events wire.Writer
+	// urls is how many of the table's URLs the journal has.
+	urls int
+}
+
+func (l *eventLog) answer(n *node) {
+	if n.answer != n.old {
+		l.record(eventAnswer, n, n.answer)
 		return
 	}
-	u.log.Int(eventRecord)
-	u.log.Int(int(n.id))
-	n.record.encode(&u.log, func(id urlID) urlID { return id })
+	l.events.Int(eventSameAnswer)
+	l.events.Int(int(n.id))
 }
 
-func (u *update) logFile(key fileKey, f *file) {
-	if f == u.archive.files[key] {
-		u.log.Int(eventSameFile)
-		key.encode(&u.log)
+func (l *eventLog) standIn(n *node) { l.record(eventStandIn, n, n.standIn) }
+
+func (l *eventLog) record(event int, n *node, r *record) {
+	l.events.Int(event)
+	l.events.Int(int(n.id))
+	r.encode(&l.events, func(id urlID) urlID { return id })
+}
+
+func (l *eventLog) file(key fileKey, f *file, same bool) {
+	if same {
+		l.events.Int(eventSameFile)
+		key.encode(&l.events)
 		return
 	}
-	u.log.Int(eventFile)
-	key.encode(&u.log)
-	f.encode(&u.log)
+	l.events.Int(eventFile)
+	key.encode(&l.events)
+	f.encode(&l.events)
 }
 
-func (u *update) logCookie(now time.Time, url, header string) {
-	u.log.Int(eventCookie)
-	u.log.Time(now)
-	u.log.Text(url)
-	u.log.Text(header)
+func (l *eventLog) cookie(now time.Time, url, line string) {
+	l.events.Int(eventCookie)
+	l.events.Time(now)
+	l.events.Text(url)
+	l.events.Text(line)
 }
 
-// takeLog returns the events since the last checkpoint, after the URLs that they are the first to name.
-func (u *update) takeLog() []byte {
-	if len(u.log) == 0 {
+// take returns the events since the last checkpoint, after the URLs that they are the first to name.
+func (l *eventLog) take() []byte {
+	if len(l.events) == 0 {
 		return nil
 	}
 	var w wire.Writer
 	w.Int(eventURLs)
-	encodeTexts(&w, u.urls.texts[u.loggedURLs:])
-	w = append(w, u.log...)
-	u.log, u.loggedURLs = nil, len(u.urls.texts)
+	encodeTexts(&w, l.table.texts[l.urls:])
+	w = append(w, l.events...)
+	l.events, l.urls = nil, len(l.table.texts)
 	return w
 }
 
-func (u *update) replayLog() error {
-	data, err := u.journal.read(u.run.Log)
-	if err != nil {
-		return err
-	}
+// replay tells the parts again what earlier checkpoints logged.
+func (l *eventLog) replay(data []byte, rec *recorder, f *files, jar *cookieJar) error {
 	in := wire.NewReader(data)
 	for in.More() {
-		u.replayEvent(in)
+		switch event := in.Int(); event {
+		case eventURLs:
+			l.table.decode(in)
+		case eventAnswer, eventSameAnswer, eventStandIn:
+			l.replayRecord(in, event, rec)
+		case eventFile:
+			f.keep(decodeFileKey(in), decodeFile(in))
+		case eventSameFile:
+			if key := decodeFileKey(in); f.previous[key] != nil {
+				f.keep(key, f.previous[key])
+			}
+		case eventCookie:
+			jar.set(in.Time(), in.Text(), in.Text())
+		default:
+			in.Fail()
+		}
 	}
-	u.loggedURLs = len(u.urls.texts)
+	l.urls = len(l.table.texts)
 	return in.Err()
 }
 
-func (u *update) replayEvent(in *wire.Reader) {
-	switch event := in.Int(); event {
-	case eventURLs:
-		u.urls.decode(in)
-	case eventRecord, eventSameRecord:
-		id := urlID(in.Int())
-		if !u.urls.has(id) {
-			in.Fail()
-			return
-		}
-		n := u.node(id)
-		r := n.old
-		if event == eventRecord {
-			r = u.decodeRecord(in)
-		}
-		// A body that the host held is lost unless it reached the store.
-		if r != nil && u.writer.Has(r.Body) && u.writer.Has(r.Headers) {
-			n.revisited = n.record != nil
-			u.arrive(n, r)
-		}
-	case eventFile, eventSameFile:
-		key := decodeFileKey(in)
-		f := u.archive.files[key]
-		if event == eventFile {
-			f = decodeFile(in)
-		}
-		if f != nil {
-			u.files.keep(key, f)
-		}
-	case eventCookie:
-		now, url, header := in.Time(), in.Text(), in.Text()
-		if from, err := weburl.Parse(url); err == nil {
-			u.jar.Set(now, from, header)
-		}
-	default:
+func (l *eventLog) replayRecord(in *wire.Reader, event int, rec *recorder) {
+	id := urlID(in.Int())
+	if !l.table.has(id) {
 		in.Fail()
+		return
+	}
+	n := l.table.node(id)
+	r := n.old
+	if event != eventSameAnswer {
+		r = recordDecoder{in: in, table: l.table}.record()
+	}
+	switch {
+	case r == nil || !r.isIn(rec.writer):
+		// A body that the host kept to itself is lost unless it reached the store.
+	case event == eventStandIn:
+		n.standIn = r
+	default:
+		n.revisited = n.answer != nil
+		rec.arrive(n, r)
 	}
 }

@@ -79,7 +79,7 @@ func TestFurtherFilesKeepTheRules(t *testing.T) {
 func TestReaderSeesTheLastSuccessfulUpdate(t *testing.T) {
 	h := unsteady(channelOf(t, ""), 1)
 	h.Config.Read = func(file *source.File, origin source.Origin) (*source.Reading, error) {
-		channel := &cdfcore.Channel{Node: cdfcore.Node{Title: string(file.Body), Abstract: string(origin.Memory())}}
+		channel := &cdfcore.Channel{Node: cdfcore.Node{URL: channelURL, Title: string(file.Body), Abstract: string(origin.Memory())}}
 		if previous := origin.Previous(); previous != nil {
 			channel.Title += " after " + previous.Title
 		}
@@ -97,7 +97,8 @@ func TestReaderSeesTheLastSuccessfulUpdate(t *testing.T) {
 
 func TestStandIns(t *testing.T) {
 	const post = "http://a.test/post"
-	h := unsteady(channelOf(t, `<ITEM HREF="post#top" LASTMOD="2027-01-01T00:00"/>`), 1)
+	h := unsteady(channelOf(t, `<ITEM HREF="post#top" LASTMOD="2027-01-01T00:00"/><ITEM HREF="other"/>`), 1)
+	h.Web.Pages["http://a.test/other"] = sim.Text("other")
 	h.Web.Pages["http://a.test/i.gif"] = sim.Text("image")
 	var standIn source.StandIn
 	h.Config.Read = func(file *source.File, origin source.Origin) (*source.Reading, error) {
@@ -123,7 +124,7 @@ func TestStandIns(t *testing.T) {
 		// Only force gets past the LASTMOD of a page that was had.
 		manifest := h.Refresh(step.name == "the page goes again")
 		file, _, body := served(h, post)
-		if got := fmt.Sprintf("%s %v %s, %d entries", manifest.Entries[0].State, file.StandIn, body, len(manifest.Entries)); got != step.want {
+		if got := fmt.Sprintf("%s %v %s, %d entries", manifest.Entries[0].State, file.StandIn, body, len(manifest.Entries)-1); got != step.want {
 			t.Errorf("%s: got %q, want %q", step.name, got, step.want)
 		}
 	}

@@ -1,11 +1,8 @@
 package crawl
 
 import (
-	"time"
-
-	"github.com/channelbar/channelbar/cdfcore/internal/wire"
-	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/internal/core/pagetext"
 )
 
 // record is what an update learnt about a URL. The next update starts from it.
@@ -14,18 +11,34 @@ type record struct {
 	snapshot.Content
 	// reason is why the URL could not be had, and status the site's answer then. With Content, the
 	// entry is stale or a stand-in.
-	reason  snapshot.Reason
-	status  int
-	standIn bool
+	reason snapshot.Reason
+	status int
 
 	etag, lastModified string
-	// lastMod is the channel's LASTMOD when the site last confirmed the content.
-	lastMod time.Time
+	// freshUntil is when its Cache-Control runs out, in Unix seconds.
+	freshUntil int64
+	// These are nil unless the URL is a page that was read, is listed with a date, or is doubted on its own.
+	text  *pageText
+	check *check
+	doubt *doubt
 
-	links []link
+	links     []link
+	untracked untracked
+	standIn   bool
 	// unscanned marks a document too large to be searched for links.
 	unscanned bool
-	untracked untracked
+	// challenge says that the answer's headers call it one.
+	challenge bool
+}
+
+// pageText is what is kept of a page's text, to compare it with others.
+type pageText struct {
+	title       string
+	fingerprint uint64
+	signature   pagetext.Signature
+	// trouble is why the page is not as a browser would show it, or "".
+	trouble         snapshot.Reason
+	empty, scripted bool
 }
 
 // untracked counts the links that a record leaves out because the update knew too many URLs.
@@ -34,14 +47,42 @@ type untracked struct {
 	offSite, deeper, overflow int
 }
 
-func (r *record) stored() bool { return r != nil && r.Status != 0 }
+func (r *record) stored() bool  { return r != nil && r.Status != 0 }
+func (r *record) hasBody() bool { return r.stored() && r.Redirect == "" }
+func (r *record) size() int     { return int(r.Body.Length) }
+func (r *record) isHTML() bool  { return pagetext.IsHTML(r.ContentType) }
+func (r *record) isEmpty() bool { return r.size() == 0 || r.text != nil && r.text.empty }
 
 // good reports whether the record holds the site's own content, as last confirmed.
 func (r *record) good() bool { return r.stored() && r.reason == "" && !r.standIn }
 
-func (r *record) isHTML() bool {
-	mediaType := links.MediaType(r.ContentType)
-	return mediaType == "text/html" || mediaType == "application/xhtml+xml"
+// isIn reports whether the record's bytes are in the store, or on their way there.
+func (r *record) isIn(w *snapshot.Writer) bool {
+	return w.Has(r.Body) && w.Has(r.Headers) && (r.Response == nil || w.Has(r.Response.Body))
+}
+
+func (r *record) isDrawn() bool { return r != nil && r.Response != nil }
+
+// trouble is why a page is not as a browser would show it, or "".
+func (r *record) trouble() snapshot.Reason {
+	if r == nil || r.text == nil {
+		return ""
+	}
+	return r.text.trouble
+}
+
+func (r *record) validators() snapshot.Header {
+	return withAny(withAny("", "etag", r.etag), "last-modified", r.lastModified)
+}
+
+// refreshTarget is where a page sends its reader on to.
+func (r *record) refreshTarget() (urlID, bool) {
+	for _, l := range r.links {
+		if l.kind() == linkRefresh {
+			return l.url(), true
+		}
+	}
+	return noURL, false
 }
 
 // failing is the record after a fetch that failed for that reason. What was stored stays, unless
@@ -68,12 +109,13 @@ func (r *record) marked(reason snapshot.Reason, status int) *record {
 }
 
 // link is a URL and what the document does with it, in four bytes: a large channel has millions.
-type link int32
+type link uint32
 
 type linkKind uint8
 
 const (
 	linkHyper linkKind = iota
+	// linkNofollow is a hyperlink of a page whose robots META tag forbids following it.
 	linkNofollow
 	linkFrame
 	linkStyle
@@ -82,61 +124,13 @@ const (
 	linkRedirect
 	// linkUnusable is a URL that does not parse or is not on the web.
 	linkUnusable
-	linkKindBits = 3
+	// linkAction is a hyperlink with rel="nofollow" and a query, as to a wiki's edit screen.
+	linkAction
+	linkKindBits = 4
 )
 
 func newLink(url urlID, kind linkKind) link { return link(url)<<linkKindBits | link(kind) }
 func (l link) url() urlID                   { return urlID(l >> linkKindBits) }
 func (l link) kind() linkKind               { return linkKind(l & (1<<linkKindBits - 1)) }
 
-// encode writes the record with its links' URLs renumbered.
-func (r *record) encode(w *wire.Writer, renumber func(urlID) urlID) {
-	w.Text(string(r.reason))
-	w.Int(r.status)
-	w.Int(r.Status)
-	if !r.stored() {
-		return
-	}
-	for _, text := range [...]string{r.Redirect, r.ContentType, r.Refresh, r.etag, r.lastModified} {
-		w.Text(text)
-	}
-	w.Bytes(r.SHA256[:])
-	for _, t := range [...]time.Time{r.FetchedAt, r.ChangedAt, r.lastMod} {
-		w.Time(t)
-	}
-	for _, ref := range [...]snapshot.Ref{r.Body, r.Headers} {
-		w.Int(int(ref.Pack))
-		w.Int(int(ref.Offset))
-		w.Int(int(ref.Length))
-	}
-	w.Bool(r.standIn)
-	w.Bool(r.unscanned)
-	for _, n := range [...]int{r.untracked.offSite, r.untracked.deeper, r.untracked.overflow, len(r.links)} {
-		w.Int(n)
-	}
-	for _, l := range r.links {
-		w.Int(int(newLink(renumber(l.url()), l.kind())))
-	}
-}
-
-func (u *update) decodeRecord(in *wire.Reader) *record {
-	r := &record{reason: snapshot.Reason(in.Text()), status: in.Int()}
-	if r.Status = in.Int(); !r.stored() {
-		return r
-	}
-	r.Redirect, r.ContentType, r.Refresh, r.etag, r.lastModified = in.Text(), in.Text(), in.Text(), in.Text(), in.Text()
-	copy(r.SHA256[:], in.Bytes())
-	r.FetchedAt, r.ChangedAt, r.lastMod = in.Time(), in.Time(), in.Time()
-	for _, ref := range [...]*snapshot.Ref{&r.Body, &r.Headers} {
-		*ref = snapshot.Ref{Pack: snapshot.PackID(in.Int()), Offset: int32(in.Int()), Length: int32(in.Int())}
-	}
-	r.standIn, r.unscanned = in.Bool(), in.Bool()
-	r.untracked = untracked{in.Int(), in.Int(), in.Int()}
-	r.links = make([]link, in.Count())
-	for i := range r.links {
-		if r.links[i] = link(in.Int()); !u.urls.has(r.links[i].url()) {
-			in.Fail()
-		}
-	}
-	return r
-}
+func (k linkKind) isHyperlink() bool { return k == linkHyper || k == linkNofollow || k == linkAction }

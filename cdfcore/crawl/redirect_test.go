@@ -46,9 +46,10 @@ func TestPagesBehindACookieGate(t *testing.T) {
 						return first(fetch.URL), !opens || fetch.Header.Get("cookie") == ""
 					})
 					manifest := h.Finish()
+					status := h.Crawler().Status()
 					if opens && (manifest.Totals.Bytes != 110 || len(manifest.Entries) != 10) ||
-						!opens && manifest.SkippedCounts[snapshot.ReasonRedirectLimit] != 10 || len(h.Web.Requests) > 42 {
-						t.Errorf("%+v and skips %v", manifest.Totals, manifest.SkippedCounts)
+						!opens && !strings.Contains(status.LastError, "in a circle") || len(h.Web.Requests) > 42 {
+						t.Errorf("%+v after %d requests", status, len(h.Web.Requests))
 					}
 				})
 			})

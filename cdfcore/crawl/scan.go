@@ -3,25 +3,36 @@ package crawl
 import (
 	"cmp"
 	"crypto/sha256"
+	"slices"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/pagetext"
 )
+
+const typeUTF8 = "text/html; charset=utf-8"
 
 // scan is what can be worked out from an answer alone.
 type scan struct {
-	document    links.Document
-	contentType string
-	// skipped says that the links were not looked for, as the body is the one that is stored.
+	document             links.Document
+	contentType, refresh string
+	sum                  [sha256.Size]byte
+	size                 int
+	// sent is the scan of the site's answer, if this is of a drawing.
+	sent *scan
+
+	// skipped says that the rest was not worked out, as the body is the one that is stored.
 	skipped  bool
 	tooLarge bool
 	links    []links.Link
+	text     *pageText
+	packed   []byte
 }
 
-// Prepare hashes the body and finds its links. Crawler.Fetched does so itself if it must; a host
-// with several threads calls this first, on any of them.
+// Prepare hashes and compresses the body, and finds its links and its text. Crawler.Fetched does so
+// itself if it must; a host with several threads calls this first, on any of them.
 func (r *Result) Prepare(fetch Fetch) {
 	if r.scan != nil || fetch.scanLimit == 0 || r.Failure != 0 || r.Status/100 != 2 {
 		return
@@ -30,27 +41,53 @@ func (r *Result) Prepare(fetch Fetch) {
 		r.SHA256 = sha256.Sum256(r.Body)
 	}
 	url, _ := weburl.Parse(fetch.URL)
-	document := links.Document{URL: url, ContentType: strings.Clone(shortHeader(r.Header, "content-type")), Body: r.Body}
-	r.scan = &scan{document: document, contentType: cmp.Or(document.Type(), "application/octet-stream"), skipped: true}
+	document := links.Document{URL: url, ContentType: shortHeader(r.Header, "content-type"), Body: r.Body}
+	contentType := links.WithFileName(cmp.Or(document.Type(), "application/octet-stream"), shortHeader(r.Header, "content-disposition"))
+	r.scan = &scan{
+		document: document, contentType: strings.Clone(contentType), refresh: strings.Clone(shortHeader(r.Header, "refresh")),
+		sum: r.SHA256, size: len(r.Body) + r.Held, skipped: true,
+	}
 	if r.SHA256 != fetch.known {
-		r.scan.complete(fetch, r)
+		r.scan.complete(fetch)
 	}
 }
 
-// complete finds the links, if that was skipped.
-func (s *scan) complete(fetch Fetch, result *Result) {
+// complete works out what was skipped.
+func (s *scan) complete(fetch Fetch) {
 	if !s.skipped {
 		return
 	}
-	s.skipped = false
+	s.skipped, s.packed = false, snapshot.Compress(s.contentType, s.document.Body)
 	if links.Scannable(s.contentType) {
-		if s.tooLarge = len(result.Body)+result.Held > fetch.scanLimit; !s.tooLarge {
+		if s.tooLarge = s.size > fetch.scanLimit; !s.tooLarge {
 			s.links = links.Find(s.document)
+			s.text = s.readText()
 		}
 	}
-	if _, ref := links.ParseRefresh(shortHeader(result.Header, "refresh")); ref != "" {
+	if _, ref := links.ParseRefresh(s.refresh); ref != "" {
 		target, _ := s.document.URL.Resolve(ref)
 		s.links = append(s.links, links.Link{Ref: ref, URL: target, Kind: links.Refresh})
+	}
+}
+
+func (s *scan) addParts(urls []string) {
+	for _, url := range urls {
+		parsed, _ := weburl.Parse(url)
+		s.links = append(s.links, links.Link{Ref: url, URL: parsed, Kind: links.Asset})
+	}
+}
+
+// readText is nil for anything but HTML.
+func (s *scan) readText() *pageText {
+	const longestTitle = 200
+	if !pagetext.IsHTML(s.contentType) {
+		return nil
+	}
+	page := pagetext.Read(s.document)
+	return &pageText{
+		title: shortened(page.Title, longestTitle), fingerprint: page.Fingerprint, signature: page.Signature(),
+		trouble: reasonIf(page.NeedsScripts, snapshot.ReasonNeedsScripts), empty: page.Empty(),
+		scripted: slices.ContainsFunc(s.links, func(l links.Link) bool { return l.Kind == links.Script }),
 	}
 }
 
@@ -59,6 +96,8 @@ func kindOf(found links.Link) linkKind {
 	case links.Hyperlink:
 		if found.NoFollow {
 			return linkNofollow
+		} else if found.RelNoFollow && found.URL.Query() != "" {
+			return linkAction
 		}
 		return linkHyper
 	case links.Frame:
@@ -69,45 +108,6 @@ func kindOf(found links.Link) linkKind {
 		return linkRefresh
 	}
 	return linkAsset
-}
-
-// trackLinks gives a record its links: first the page's own parts, so that a limit leaves fewer
-// pages rather than broken ones.
-func (u *update) trackLinks(n *node, r *record, s *scan) {
-	r.unscanned, r.links = s.tooLarge, make([]link, 0, len(s.links))
-	for _, hyperlinks := range [...]bool{false, true} {
-		for _, found := range s.links {
-			if (found.Kind == links.Hyperlink) != hyperlinks {
-				continue
-			}
-			kind := kindOf(found)
-			text, usable := linkText(found.URL, found.Ref)
-			if !usable {
-				kind = linkUnusable
-			}
-			if u.urls.size < crowded || !u.countOnly(n, r, text, kind) {
-				r.links = append(r.links, newLink(u.urls.intern(text), kind))
-			}
-		}
-	}
-}
-
-// countOnly counts a link to an unknown URL that is not going to be fetched, and reports whether it did.
-func (u *update) countOnly(n *node, r *record, text string, kind linkKind) bool {
-	_, known := u.urls.ids[text]
-	switch isHyperlink := kind == linkHyper || kind == linkNofollow; {
-	case known:
-		return false
-	case kind == linkUnusable || isHyperlink && hostOf(text) != n.site.host:
-		r.untracked.offSite++
-	case isHyperlink && n.guess.levels <= 0:
-		r.untracked.deeper++
-	case u.full() || u.urls.size >= 2*crowded:
-		r.untracked.overflow++
-	default:
-		return false
-	}
-	return true
 }
 
 // linkText is how a link is known: as the URL to request if it is usable, and else by its start.
@@ -122,10 +122,15 @@ func linkText(url weburl.URL, ref string) (text string, usable bool) {
 // abridged is the start of a URL or, if there is none, of the reference that did not parse.
 func abridged(url, ref string) string {
 	const longest = 200
-	if text := cmp.Or(url, ref); len(text) <= longest {
-		return text
+	return shortened(cmp.Or(url, ref), longest)
+}
+
+// shortened is a text of about that many bytes at most, which keeps no longer one in memory.
+func shortened(text string, longest int) string {
+	if len(text) <= longest {
+		return strings.Clone(text)
 	}
-	return strings.ToValidUTF8(cmp.Or(url, ref)[:longest], "") + "…"
+	return strings.ToValidUTF8(text[:longest], "") + "…"
 }
 
 func unusableReason(text string) snapshot.Reason {

@@ -61,7 +61,7 @@ func TestScenarios(t *testing.T) {
 func unsteady(h *sim.Host, seed uint64) *sim.Host {
 	random := rand.New(rand.NewPCG(seed, 0))
 	h.Web.Latency = func() time.Duration { return time.Duration(1+random.IntN(100)) * time.Millisecond }
-	h.Room = crawl.Room{Fetches: 2, Ops: 2}
+	h.Room = crawl.Room{Fetches: 2, Ops: 30}
 	h.Fails = func(fault sim.Fault) bool { return fault == sim.Evicted }
 	return h
 }

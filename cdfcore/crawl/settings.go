@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,7 +13,8 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
-	"github.com/dustin/go-humanize"
+	"github.com/channelbar/channelbar/internal/core/scope"
+	"github.com/channelbar/channelbar/internal/core/words"
 )
 
 // Agent is the name that robots.txt addresses the crawler by.
@@ -71,7 +73,7 @@ func Check(s Subscription, limits Limits, policy address.Policy) error {
 		return fmt.Errorf("%w: this instance does not carry channels on %s for visitors", ErrNotAllowed, u.Host())
 	}
 	if len(s.Source) > limits.MaxSource {
-		return fmt.Errorf("%w: the limit is %s", ErrTooLarge, byteSize(limits.MaxSource))
+		return fmt.Errorf("%w: the limit is %s", ErrTooLarge, words.Size(limits.MaxSource))
 	}
 	if err := s.checkCredentials(); err != nil {
 		return err
@@ -99,15 +101,18 @@ func checkOverrides(o Overrides, limits Limits) error {
 	switch inRange := o.IntervalMinutes >= least && o.IntervalMinutes <= maxIntervalMinutes; {
 	case o.IntervalMinutes != 0 && !inRange:
 		return fmt.Errorf("the interval must be at least %g minutes and at most ten years", least)
-	case o.Level != nil && (*o.Level < 0 || *o.Level > limits.MaxLevel):
-		return fmt.Errorf("the level must be from 0 to %d", limits.MaxLevel)
+	case o.Level != nil && (*o.Level < 0 || *o.Level > maxLevels):
+		return fmt.Errorf("the level must be from 0 to %d", maxLevels)
 	case o.MaxBytes < 0 || o.MaxBytes > limits.MaxBytes:
-		return fmt.Errorf("the size limit must be from 1 to %d bytes (%s)", limits.MaxBytes, byteSize(limits.MaxBytes))
+		return fmt.Errorf("the size limit must be from 1 to %d bytes (%s)", limits.MaxBytes, words.Size(limits.MaxBytes))
+	case !slices.Contains([]string{"", "auto", "always", "never"}, o.Render):
+		return fmt.Errorf(`"render" must be auto, always or never, not %.40q`, o.Render)
 	}
-	return nil
+	if _, err := source.ParseMeaning(o.As); err != nil {
+		return err
+	}
+	return scope.Check(o.Include, o.Exclude)
 }
-
-func byteSize(n int) string { return humanize.IBytes(uint64(n)) }
 
 // settings is a Config with its defaults filled in and its URL taken apart.
 type settings struct {
@@ -147,26 +152,56 @@ func newSettings(config Config) (*settings, error) {
 	return s, nil
 }
 
-func (s *settings) interval() time.Duration {
-	return time.Duration(s.Subscription.IntervalMinutes * float64(time.Minute))
+// nextMoment is when a schedule's own moment comes, unless the subscriber's interval replaces it.
+func (s *settings) nextMoment(past *history, scheduled time.Time) time.Time {
+	if s.Subscription.IntervalMinutes == 0 || past.Refreshed.IsZero() {
+		return scheduled
+	}
+	return past.Refreshed.Add(time.Duration(s.Subscription.IntervalMinutes * float64(time.Minute)))
 }
 
 // level is how many hyperlinks to follow from a node that asks for so many.
 func (s *settings) level(asked int) int {
 	if s.Subscription.Level != nil {
-		asked = *s.Subscription.Level
+		return max(0, min(*s.Subscription.Level, maxLevels))
 	}
 	return max(0, min(asked, s.Limits.MaxLevel))
 }
 
+func (s *settings) draws() bool { return s.Draws && s.Subscription.Render != "never" }
+
+func (s *settings) sourceRequest() source.Request {
+	sub := s.Subscription
+	return source.Request{
+		As: source.Meaning(sub.As), Asker: s.Asker, Cookies: s.Requests.Cookies, Enclosures: sub.Enclosures,
+		Include: sub.Include, Exclude: sub.Exclude, MaxURLs: s.Limits.MaxURLs,
+	}
+}
+
 // digest changes with whatever the subscriber sets that changes the copy or its windows. It leaves
-// the password out, because it is stored.
+// the password out, because it is stored. Options that are not set add nothing to it, so that a new
+// kind of option does not start an update of every channel.
 func (s *settings) digest() string {
 	sub, level := s.Subscription, -1
 	if sub.Level != nil {
 		level = *sub.Level
 	}
 	name, _ := sub.credentials()
-	sum := sha256.Sum256(fmt.Appendln(nil, s.url, sub.Public, level, sub.MaxBytes, name, sub.Source, s.Zone.String()))
+	text := fmt.Appendln(nil, s.url, sub.Public, level, sub.MaxBytes, name, sub.Source, s.Zone.String())
+	if sub.As != "" || len(sub.Include)+len(sub.Exclude) > 0 || sub.Enclosures || sub.Render != "" {
+		text = fmt.Appendf(text, "%q %q %q %v %q", sub.As, sub.Include, sub.Exclude, sub.Enclosures, sub.Render)
+	}
+	return shortDigest(text)
+}
+
+// scopeDigest changes with the options by which a subscriber may mean to make a copy smaller.
+func (s *settings) scopeDigest() string {
+	sub := s.Subscription
+	return shortDigest(fmt.Appendf(nil, "%v %d %q %q %q %v %d %d %v",
+		sub.Level != nil, s.level(0), sub.As, sub.Include, sub.Exclude, sub.Enclosures, s.Limits.MaxBytes, s.Limits.MaxURLs, s.PagesOnly))
+}
+
+func shortDigest(text []byte) string {
+	sum := sha256.Sum256(text)
 	return fmt.Sprintf("%x", sum[:8])
 }

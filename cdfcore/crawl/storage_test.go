@@ -49,9 +49,9 @@ func TestFirstCrawlPacksAndAnUnchangedUpdateIsFree(t *testing.T) {
 		t.Errorf("an unchanged update made %d puts, and gave the journal %d bytes", h.Puts-puts, h.JournalBytes-journalBytes)
 	}
 
-	h.Web.Pages["http://a.test/7"] = numberPage(7)
-	if got := h.Refresh(false).Totals.StoreWrites; got != 4 {
-		t.Errorf("one changed page took %d writes, want a pack, a shard, the manifest and the head", got)
+	h.Web.Pages["http://a.test/7"] = pageOfSize(10)(7)
+	if got := h.Refresh(false).Totals.StoreWrites; got != 5 {
+		t.Errorf("one changed page took %d writes, want a pack, a shard, the manifest, the list of snapshots and the head", got)
 	}
 }
 
@@ -79,14 +79,21 @@ func TestChangedAtIsTheLastChange(t *testing.T) {
 	}
 }
 
+func keepNoHistory(h *sim.Host) {
+	h.Do(func(c *crawl.Crawler) error {
+		return c.EditHistory(func(l *snapshot.Ledger) error { return l.Keep(snapshot.Retention{}) })
+	})
+}
+
 func TestThinPacksAreCompactedAfterTheGrace(t *testing.T) {
 	const size = 50 << 10
 	h := channelOfPages(t, 100, pageOfSize(size))
+	keepNoHistory(h)
 	h.Finish()
 	previous := h.Crawler().Head().Current
 	for i := range 100 {
 		if i%10 != 0 {
-			h.Web.Pages[fmt.Sprint("http://a.test/", i)] = numberPage(i)
+			h.Web.Pages[fmt.Sprint("http://a.test/", i)] = pageOfSize(10)(i)
 		}
 	}
 	h.Pass(2 * storetest.Staleness)
@@ -103,6 +110,7 @@ func TestThinPacksAreCompactedAfterTheGrace(t *testing.T) {
 
 func TestSmallPacksAreMerged(t *testing.T) {
 	h := channelOfPages(t, 100, numberPage)
+	keepNoHistory(h)
 	for i := range 100 {
 		h.Web.Pages[fmt.Sprint("http://a.test/", i)] = pageOfSize(100)(i)
 		h.Refresh(false)
@@ -164,6 +172,7 @@ func TestADayOfTenBusyChannelsOnTheFreePlan(t *testing.T) {
 	}
 	world.Pass(2 * time.Hour)
 	for i, h := range hosts {
+		acceptAnyLoss(h)
 		if diff := cmp.Diff(freshCrawl(h, sites[i]).Served(), h.Served(), sameCopy); diff != "" || h.Crawler().Status().Waiting != "" {
 			t.Errorf("after midnight, %s has not caught up: %s", sites[i].URL(), diff)
 		}
@@ -189,7 +198,7 @@ func TestRefusedPutsTakeNoStorage(t *testing.T) {
 func TestNewerJournalIsRefused(t *testing.T) {
 	h := channelOfPages(t, 1, numberPage)
 	h.Finish()
-	h.Journal["state"] = []byte(`{"version": 2, "ledger": "in some new form"}`)
+	h.Journal["state"] = []byte(`{"version": 3, "ledger": "in some new form"}`)
 	if _, err := crawl.Open(h.Config); !errors.Is(err, snapshot.ErrNewer) {
 		t.Fatalf("got %v", err)
 	}

@@ -38,27 +38,33 @@ func (c *Crawler) Wake() time.Time {
 	return earlier(next, c.state.Ledger.NextCleanUp())
 }
 
+// Due reports whether there is an update to make: one that is running or has been asked for, or one
+// whose time has come by the schedules, the subscriber's interval or the back-off.
+func (c *Crawler) Due(now time.Time) bool {
+	return !c.state.Deleted && (c.state.Run != nil || c.state.Asked != nil || hasCome(c.nextUpdate(), now))
+}
+
+// hasCome takes a zero time for "never".
+func hasCome(moment, now time.Time) bool { return !moment.IsZero() && !moment.After(now) }
+
 // nextUpdate is when the next update that nobody asks for is due, or zero.
 func (c *Crawler) nextUpdate() time.Time {
 	past := &c.state.History
-	next := past.Scheduled
-	if interval := c.settings.interval(); interval > 0 && !past.Refreshed.IsZero() {
-		next = past.Refreshed.Add(interval)
-	}
+	next := c.settings.nextMoment(past, past.Scheduled)
 	if past.Failed {
 		next = past.RetryAt
 	}
 	if next = earlier(next, past.RetryAt); next.IsZero() {
 		return next
 	}
-	if hold := c.state.Holds[c.settings.url.Origin()]; hold.Closed {
-		next = later(next, hold.Until)
+	if pause := c.state.SitePauses[c.settings.url.Origin()]; pause.Closed {
+		next = later(next, pause.Until)
 	}
 	return later(next, past.Started.Add(c.settings.Limits.MinInterval))
 }
 
 // planRetry arranges for pages that failed to be tried again before their next window.
-func (c *Crawler) planRetry(now time.Time, t troubles) {
+func (c *Crawler) planRetry(now time.Time, t *troubles) {
 	past := &c.state.History
 	if t.changed || t.retryAt == "" {
 		past.Attempts = 0
@@ -73,7 +79,7 @@ func (c *Crawler) planRetry(now time.Time, t troubles) {
 func (c *Crawler) backOff(now time.Time, origin string) {
 	past := &c.state.History
 	wait := doubled(max(c.settings.Limits.MinInterval, shortestRetry), past.Attempts, longestRetry)
-	past.RetryAt = later(now.Add(wait), c.state.Holds[origin].Until)
+	past.RetryAt = later(now.Add(wait), c.state.SitePauses[origin].Until)
 	past.Attempts++
 }
 

@@ -15,9 +15,13 @@ import (
 
 const day = 24 * time.Hour
 
-// channelOf subscribes to a channel with that content, in a new world.
+// channelOf subscribes to a channel with that content, in a new world. If that lists no page, it gets one.
 func channelOf(t *testing.T, content string) *sim.Host {
 	world := sim.NewWorld(t)
+	if !strings.Contains(content, "<ITEM") {
+		content += `<ITEM HREF="only"/>`
+		world.Web.Pages["http://a.test/only"] = sim.Text("only")
+	}
 	world.Web.Pages[channelURL] = sim.Text("<CHANNEL>" + content + "</CHANNEL>")
 	return world.Subscribe(channelURL)
 }
@@ -150,8 +154,8 @@ func TestDaylightSaving(t *testing.T) {
 }
 
 func TestFailedPageIsRetriedOnlySoOften(t *testing.T) {
-	h := channelOf(t, `<SCHEDULE><INTERVALTIME DAY="7"/></SCHEDULE><ITEM HREF="p"/>`)
-	h.Web.Pages["http://a.test/p"] = sim.Page{Status: 500}
+	h := channelOf(t, `<SCHEDULE><INTERVALTIME DAY="7"/></SCHEDULE><ITEM HREF="p"/><ITEM HREF="q"/>`)
+	h.Web.Pages["http://a.test/p"], h.Web.Pages["http://a.test/q"] = sim.Page{Status: 500}, sim.Text("q")
 	got := formatted(updatesIn(h, 7*day), time.UTC, "Mon 15:04")
 	if diff := cmp.Diff([]string{"Mon 00:45", "Mon 01:15", "Mon 02:15", "Mon 04:15", "Mon 08:15", "Mon 00:00"}, got); diff != "" {
 		t.Error(diff)
@@ -217,8 +221,7 @@ func TestSlowAnswerLeavesNoSlotIdle(t *testing.T) {
 }
 
 func TestAnotherZoneMovesTheNextUpdate(t *testing.T) {
-	h := sim.NewWorld(t).Subscribe(channelURL)
-	h.Web.Pages[channelURL] = sim.Text(`<CHANNEL><SCHEDULE><INTERVALTIME DAY="1"/><EARLIESTTIME HOUR="12"/></SCHEDULE></CHANNEL>`)
+	h := channelOf(t, `<SCHEDULE><INTERVALTIME DAY="1"/><EARLIESTTIME HOUR="12"/></SCHEDULE>`)
 	h.Finish()
 	h.Config.Zone = time.FixedZone("five ahead", 5*60*60)
 	h.Do(func(c *crawl.Crawler) error { return c.Adjust(h.Config) })

@@ -1,134 +1,144 @@
 package crawl
 
 import (
-	"crypto/sha256"
 	"time"
 
-	"github.com/channelbar/channelbar/cdfcore/crawl/internal/cookies"
-	"github.com/channelbar/channelbar/cdfcore/internal/wire"
-	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 )
 
-// update is one crawl of a channel. It has two halves that only share the nodes' records.
+// env is what every part of an update reads.
+type env struct {
+	*settings
+	run  *run
+	past *history
+	now  time.Time
+	// journalSeed is the first Config.Seed that the journal saw.
+	journalSeed uint64
+}
+
+// update is one crawl of a channel. It wires the parts together, and decides when the crawl is over.
 //
 // Answers are turned into records, and their bodies packed, in whatever order they come; only this
 // is logged. The walk visits URLs in a fixed order and waits where a record is missing, so its
-// result never depends on timing, and resuming is replaying the log and walking again.
+// result never depends on timing. Resuming is replaying the log and walking again, and so is acting
+// on what only a whole walk shows, such as that many pages have become one answer.
 type update struct {
-	*settings
-	journal *journal
-	run     *run
-	writer  *snapshot.Writer
-	now     time.Time
+	*env
+	table    *table
+	previous *previous
+	log      *eventLog
+	budget   *budget
+	sites    *sites
+	queue    *queue
+	files    *files
+	recorder *recorder
+	dates    *dates
+	doubts   *doubts
+	resolver *resolver
+	fetcher  *fetcher
+	reader   *reader
 
-	urls  urlTable
-	nodes []*node
-	sites map[string]*site
-	jar   cookies.Jar
-	// bodies finds a body that is stored already. It is built when first needed.
-	bodies map[[sha256.Size]byte]snapshot.Ref
-
-	archive archive
-	files   files
-	reading
-	walk
-	fetching
-
-	// log holds the events since the last checkpoint, at which loggedURLs were known.
-	log        wire.Writer
-	loggedURLs int
-
-	draft    *snapshot.Draft
-	troubles troubles
-	// failure ends the update, and failedAt is the origin to blame.
-	failure    error
-	failedAt   string
-	needsLogin bool
-}
-
-// node is a URL that has a record, or is to get one.
-type node struct {
-	id   urlID
-	site *site
-	// old is the last update's record, and record this one's once it is known.
-	old, record *record
-	listing     *listing
-	// due says that a schedule that governs the URL has come round.
-	due bool
-	// declined marks a URL that the channel lists only with PRECACHE="NO".
-	declined bool
-
-	// visits are the ways in which the walk has reached the URL, none of which covers a later one.
-	visits []visit
-	// settled says that the walk has dealt with it, and entry is then its place in the snapshot, from 1.
-	settled bool
-	entry   int32
-
-	// order is its turn to be fetched, from 1; guess is how it is expected to be reached.
-	order           int32
-	guess           visit
-	cleared, flying bool
-	retries         int8
-	// revisited says that it has been asked for a second time, after a circle of redirects.
-	revisited bool
-	// ahead is the size of an answer that the walk has not come to yet.
-	ahead int32
+	// plan and walk are nil until the channel has been read, and report until the crawl is over.
+	plan   *plan
+	walk   *walk
+	report *report
 }
 
 func loadUpdate(s *settings, j *journal, writer *snapshot.Writer) (*update, error) {
-	u := &update{
-		settings: s, journal: j, run: j.state.Run, writer: writer,
-		urls:  urlTable{ids: map[string]urlID{}},
-		sites: map[string]*site{},
-		files: files{known: map[fileKey]*file{}, wanted: map[fileKey]bool{}},
+	e := &env{settings: s, run: j.state.Run, past: &j.state.History, journalSeed: j.state.Seed}
+	u := &update{env: e, table: newTable(s.Limits), budget: &budget{limits: s.Limits}}
+	var err error
+	if u.previous, err = loadPrevious(j, u.table, writer); err != nil {
+		return nil, err
 	}
-	u.timetable = timetable{zone: s.Zone, seed: j.state.Seed, schedules: map[string]*schedule.Schedule{}}
-	for _, step := range []func() error{u.loadArchive, func() error { return j.restoreSpools(writer) }, u.replayLog} {
-		if err := step(); err != nil {
-			return nil, err
-		}
+	u.log = &eventLog{table: u.table, urls: len(u.table.texts)}
+	u.sites = &sites{env: e, byOrigin: map[string]*site{}, pauses: j.state.SitePauses}
+	u.queue = &queue{table: u.table, sites: u.sites}
+	u.files = &files{
+		env: e, sites: u.sites, queue: u.queue, log: u.log,
+		previous: u.previous.files, known: map[fileKey]*file{}, wanted: map[fileKey]bool{},
 	}
-	return u, nil
+	u.recorder = &recorder{env: e, table: u.table, budget: u.budget, log: u.log, writer: writer}
+	u.dates = &dates{env: e, table: u.table, distrusted: e.past.DistrustUntil.After(e.run.Started)}
+	u.doubts = newDoubts(e, u.table)
+	u.resolver = &resolver{
+		env: e, table: u.table, budget: u.budget, sites: u.sites, queue: u.queue, files: u.files,
+		recorder: u.recorder, dates: u.dates, missingOnly: e.past.Throttled,
+	}
+	u.fetcher = &fetcher{
+		env: e, table: u.table, budget: u.budget, sites: u.sites, queue: u.queue, files: u.files,
+		recorder: u.recorder, resolver: u.resolver, cookies: &cookieJar{log: u.log},
+	}
+	u.reader = &reader{env: e, sites: u.sites, files: u.files, journal: j, memory: u.previous.memory}
+	if err := j.restoreSpools(writer); err != nil {
+		return nil, err
+	}
+	events, err := j.read(e.run.Log)
+	if err != nil {
+		return nil, err
+	}
+	return u, u.log.replay(events, u.recorder, u.files, u.fetcher.cookies)
 }
 
-// advance reads the channel and walks as far as the answers so far allow. An error ends the update.
+// advance goes as far as the answers so far allow, and leaves a report once the crawl is over. An
+// error ends the update.
 func (u *update) advance(now time.Time) error {
 	u.now = now
-	if !u.listed {
-		u.readChannel()
+	if u.plan == nil {
+		if err := u.readChannel(); err != nil || u.plan == nil {
+			return err
+		}
 	}
-	for u.failure == nil && u.step() {
+	for u.report == nil && u.walk.proceed() && u.resolver.failure == nil {
+		u.review()
 	}
-	return u.failure
+	return u.resolver.failure
 }
 
-func (u *update) walked() bool { return u.listed && u.head == len(u.queue) }
-
-func (u *update) progress() Progress {
-	return Progress{Done: len(u.settledNodes), Total: u.admitted, Bytes: u.bytes, Requests: u.run.Progress.Requests}
-}
-
-// peek is nil for a URL that has only been mentioned.
-func (u *update) peek(id urlID) *node {
-	if int(id) < len(u.nodes) {
-		return u.nodes[id]
+func (u *update) readChannel() error {
+	read, err := u.reader.read()
+	if err != nil || read == nil {
+		return err
 	}
+	if u.plan, err = newPlan(u.env, u.table, u.sites, read, u.previous.schedules); err != nil {
+		return err
+	}
+	u.budget.maxPages = u.plan.maxPages()
+	u.resolver.plan, u.fetcher.rules = u.plan, u.plan.rules
+	u.startWalk()
 	return nil
 }
 
-func (u *update) node(id urlID) *node {
-	u.nodes = grownTo(u.nodes, id)
-	if u.nodes[id] == nil {
-		u.nodes[id] = &node{id: id}
+func (u *update) startWalk() {
+	u.walk = &walk{
+		env: u.env, table: u.table, budget: u.budget, sites: u.sites, queue: u.queue, rules: u.plan.rules, resolver: u.resolver,
+		judge: &judge{
+			env: u.env, table: u.table, rules: u.plan.rules, sites: u.sites, files: u.files,
+			resolver: u.resolver, recorder: u.recorder, doubts: u.doubts, cookies: u.fetcher.cookies,
+		},
 	}
-	return u.nodes[id]
+	u.walk.start(u.plan)
 }
 
-// grownTo makes a slice that is indexed by URL long enough for id.
-func grownTo[T any](s []T, id urlID) []T {
-	if missing := int(id) + 1 - len(s); missing > 0 {
-		return append(s, make([]T, missing)...)
+// review looks at a finished walk, and either gives it more to do or makes the report.
+func (u *update) review() {
+	if u.resolver.widen() || u.doubts.review() || u.dates.review() {
+		u.resolver.reset()
+		u.queue.reset()
+		u.budget.reset()
+		u.startWalk()
+		return
 	}
-	return s
+	loss := measureLoss(u.env, u.table, u.plan, u.previous, u.budget.reached())
+	if loss.tooGreat() && !u.run.Accept && len(loss.unlinked) > 0 {
+		u.walk.probe(loss.unlinked)
+		return
+	}
+	u.report = newReport(u, loss)
+	// The index and the manifest are built next, and need the memory that only the crawl used.
+	u.walk, u.table.ids, u.recorder.bodies = nil, nil, nil
+}
+
+func (u *update) progress() Progress {
+	return Progress{Done: u.budget.done, Total: u.budget.admitted, Bytes: u.budget.bytes, Requests: u.run.Progress.Requests}
 }

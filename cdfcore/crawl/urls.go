@@ -6,26 +6,32 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
 )
 
-// urlID is a URL's place in a urlTable.
+// urlID is a URL's place in a table.
 type urlID int32
 
-// urlTable numbers every URL that an update meets, so that links are small and a walk over stored
+const noURL urlID = -1
+
+// table numbers every URL that an update meets, so that links are small and a walk over stored
 // links hashes no text.
-type urlTable struct {
+type table struct {
 	texts []string
 	ids   map[string]urlID
-	// size is about how much memory the URLs take.
-	size int
+	nodes []*node
+	// size is about how much memory the URLs take. From crowded on, those that will not be fetched
+	// are left out, and at twice that no more links are taken at all.
+	size, crowded int
 }
 
-// crowded is the size from which a table leaves out the URLs that will not be fetched, which is
-// some 120,000 usual ones. At twice that it takes no more links at all.
-const crowded = 16 << 20
+// newTable has room to mention six usual URLs for each that may be stored.
+func newTable(limits Limits) *table {
+	const least, perURL = 16 << 20, 800
+	return &table{ids: map[string]urlID{}, crowded: max(least, limits.MaxURLs*perURL)}
+}
 
-func (t *urlTable) text(id urlID) string { return t.texts[id] }
-func (t *urlTable) has(id urlID) bool    { return id >= 0 && int(id) < len(t.texts) }
+func (t *table) text(id urlID) string { return t.texts[id] }
+func (t *table) has(id urlID) bool    { return id >= 0 && int(id) < len(t.texts) }
 
-func (t *urlTable) intern(text string) urlID {
+func (t *table) intern(text string) urlID {
 	if id, ok := t.ids[text]; ok {
 		return id
 	}
@@ -33,7 +39,7 @@ func (t *urlTable) intern(text string) urlID {
 	return t.add(strings.Clone(text))
 }
 
-func (t *urlTable) add(text string) urlID {
+func (t *table) add(text string) urlID {
 	const overhead = 80
 	id := urlID(len(t.texts))
 	t.size += len(text) + overhead
@@ -49,7 +55,7 @@ func encodeTexts(w *wire.Writer, texts []string) {
 }
 
 // decode adds the URLs that encodeTexts wrote.
-func (t *urlTable) decode(in *wire.Reader) {
+func (t *table) decode(in *wire.Reader) {
 	count := in.Count()
 	if len(t.ids) == 0 {
 		t.ids, t.texts = make(map[string]urlID, count), make([]string, 0, count)
@@ -64,6 +70,11 @@ func splitURL(url string) (origin, host, path string) {
 	start := strings.IndexByte(url, ':') + len("://")
 	end := start + strings.IndexByte(url[start:], '/')
 	return url[:end], url[start:end], url[end:]
+}
+
+func originOf(url string) string {
+	origin, _, _ := splitURL(url)
+	return origin
 }
 
 func hostOf(url string) string {

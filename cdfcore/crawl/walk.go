@@ -4,195 +4,232 @@ import (
 	"slices"
 
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
+	"github.com/channelbar/channelbar/internal/core/scope"
 )
 
-// maxMisfits is how many bodies may be too large for what is left of the size limit before the
-// rest are not tried: one big file should not shut out all the small ones behind it.
-const maxMisfits = 8
-
-// The URLs of a channel may together be maxURLText long, or more if Limits.MaxURLs is raised. The
-// index and the manifest, which repeat them, are built in memory.
-const (
-	maxURLText = 4 << 20
-	usualURL   = 200
-)
-
-// walk is the breadth-first visit of a channel, which decides what the snapshot holds.
+// walk visits a channel breadth first, and decides what the snapshot holds. It finishes each page
+// with all that is attached to it before it turns to the next.
 type walk struct {
-	queue []visit
-	head  int
-	// awaited is the node whose record the walk stands still for.
-	awaited *node
-	// admitted counts the distinct URLs in the queue, and admittedText their length.
-	admitted, admittedText int
-	settledNodes           []*node
-	// entries are the first visits of the URLs that are stored.
-	entries      []visit
-	bytes        int
-	misfits      int
-	lastModMoved bool
+	*env
+	table    *table
+	budget   *budget
+	sites    *sites
+	queue    *queue
+	rules    *linkRules
+	resolver *resolver
+	judge    *judge
+	// traps is nil where few levels end the walk anyway.
+	traps *scope.Traps
 
-	// skips may name a URL that was admitted later. skipOf is a URL's place in it, from 1.
-	skips  []skip
-	skipOf []int32
+	attached, pages []visit
+	// departed wait until all else is done, so that whatever they share with the rest is kept fresh.
+	departed []visit
+	probes   []*node
+
+	// nodes are in the order in which they were first reached.
+	nodes []*node
+	skips skipList
 }
 
-type skip struct {
-	url, via urlID
-	reason   snapshot.Reason
-	status   int16
+func (w *walk) start(p *plan) {
+	for n := range w.table.all() {
+		n.walked = walked{probed: n.probed}
+	}
+	if p.site != nil || w.level(0) > w.Limits.MaxLevel {
+		w.traps = w.rules.scope.Traps()
+	}
+	for _, s := range p.skips {
+		w.skips.add(s, false)
+	}
+	for _, seeds := range [...][]visit{p.pages, p.logos} {
+		for _, v := range seeds {
+			w.reach(v, "")
+		}
+	}
+	w.departed = p.departed
 }
 
-func (u *update) full() bool {
-	return u.admitted >= u.Limits.MaxURLs || u.admittedText >= max(maxURLText, u.Limits.MaxURLs*usualURL)
+// proceed reports whether the walk is over. If not, it is waiting for an answer.
+func (w *walk) proceed() bool {
+	for {
+		line := &w.attached
+		if len(*line) == 0 {
+			line = &w.pages
+		}
+		switch {
+		case len(*line) > 0:
+			v := (*line)[0]
+			n := w.table.nodes[v.url]
+			if !n.settled && !w.settle(n, v) {
+				return false
+			}
+			*line = (*line)[1:]
+			w.leave(n, v)
+		case len(w.departed) > 0:
+			w.reach(w.departed[0], "")
+			w.departed = w.departed[1:]
+		case len(w.probes) == 0:
+			return true
+		case !w.resolver.await(w.probes[0], w.probes[0].guess):
+			return false
+		default:
+			w.budget.forget(w.probes[0])
+			w.probes = w.probes[1:]
+		}
+	}
 }
 
-func (u *update) exhausted() bool { return u.misfits >= maxMisfits }
-
-func (u *update) isAdmitted(id urlID) bool {
-	n := u.peek(id)
-	return n != nil && len(n.visits) > 0
+// probe asks for pages that the walk did not reach, only to learn what has become of them.
+func (w *walk) probe(nodes []*node) {
+	w.queue.reset()
+	for _, n := range nodes {
+		n.probed, n.due = true, true
+		if w.sites.of(w.table.text(n.id)).pageRefusal == "" {
+			w.queue.want(n, visit{url: n.id, referrer: noURL})
+			w.probes = append(w.probes, n)
+		}
+	}
 }
 
-func (u *update) accountedFor(id urlID) bool {
-	return int(id) < len(u.skipOf) && u.skipOf[id] != 0 || u.isAdmitted(id)
+// isOldNews reports whether a visit adds nothing to the earlier ones.
+func (w *walk) isOldNews(v visit) bool {
+	n := w.table.peek(v.url)
+	if n == nil || len(n.visits) == 0 {
+		return !v.isPage() && !v.attached && w.skips.has(v.url)
+	}
+	return slices.ContainsFunc(n.visits, func(earlier visit) bool { return earlier.covers(v) })
 }
 
 // reach queues a visit, unless it is refused or adds nothing to an earlier one.
-func (u *update) reach(v visit, refusal snapshot.Reason) {
-	n := u.peek(v.url)
+func (w *walk) reach(v visit, refusal snapshot.Reason) {
+	n := w.table.peek(v.url)
 	admitted := n != nil && len(n.visits) > 0
-	if admitted && (refusal != "" || slices.ContainsFunc(n.visits, func(earlier visit) bool { return earlier.covers(v) })) {
+	switch {
+	case !admitted:
+	case refusal != "":
+		return
+	case v.frozen && n.settled && !n.kept && n.record != nil && isGone(n.record.reason) && n.old.stored():
+		// The site has dropped a file that a departed post still needs.
+		n.settled, w.budget.done, w.budget.urls = false, w.budget.done-1, w.budget.urls-1
+	case w.isOldNews(v):
 		return
 	}
 	if refusal == "" {
-		refusal = u.admissionRefusal(v, admitted)
+		refusal = w.admissionRefusal(v, admitted)
 	}
 	if refusal != "" {
 		if !admitted {
-			u.skip(v, refusal, 0)
+			w.skips.add(skip{v.url, v.via, refusal, 0}, false)
 		}
 		return
 	}
-	n = u.node(v.url)
+	n = w.table.node(v.url)
 	if v.listed && n.listing == nil {
-		n.listing = u.node(v.via).listing
+		n.listing = w.table.node(v.via).listing
 	}
 	if !admitted {
-		u.admitted, u.admittedText = u.admitted+1, u.admittedText+len(u.urls.text(v.url))
+		n.role, n.site, w.nodes = v.role, w.sites.of(w.table.text(v.url)), append(w.nodes, n)
+		w.budget.admitted, w.budget.text = w.budget.admitted+1, w.budget.text+len(w.table.text(v.url))
 	}
-	n.visits, u.queue = append(n.visits, v), append(u.queue, v)
-	u.want(n, v)
-	n.site.listed = n.site.listed || v.listed
+	if n.visits = append(n.visits, v); v.attached {
+		w.attached = append(w.attached, v)
+	} else {
+		w.pages = append(w.pages, v)
+	}
+	if !v.frozen {
+		w.queue.want(n, v)
+		n.site.listed = n.site.listed || v.listed
+	}
 }
 
-func (u *update) admissionRefusal(v visit, admitted bool) snapshot.Reason {
-	refusal := u.siteOf(u.urls.text(v.url)).refusal(v.isPage())
-	if n := u.peek(v.url); refusal == snapshot.ReasonHostNotAllowed && v.listed && n != nil && n.listing.hasStandIn() {
+func (w *walk) admissionRefusal(v visit, admitted bool) snapshot.Reason {
+	url := w.table.text(v.url)
+	refusal := w.sites.of(url).refusal(v.isPage())
+	if n := w.table.peek(v.url); refusal == snapshot.ReasonHostNotAllowed && v.listed && n != nil && n.listing.hasStandIn() {
 		refusal = ""
 	}
-	switch {
-	case refusal != "" || admitted:
+	if refusal != "" || admitted {
 		return refusal
-	case u.exhausted():
-		return snapshot.ReasonSizeLimit
-	case u.full():
-		return snapshot.ReasonURLLimit
+	}
+	switch refusal = w.budget.admissionRefusal(v.attached); {
+	case refusal != "" || w.traps == nil || v.listed:
+		return refusal
+	case !v.isPage():
+		w.traps.Part(url, w.table.text(v.via))
+	case !v.attached && w.traps.Link(url, w.table.text(v.via)) != "":
+		return snapshot.ReasonTrap
 	}
 	return ""
 }
 
-// skip notes why a URL is left out. A later reason replaces an earlier one if that was only the
-// route's: the URL was too far from one page, say, and is missing when another leads to it.
-func (u *update) skip(v visit, reason snapshot.Reason, status int) {
-	u.skipOf = grownTo(u.skipOf, v.url)
-	s := skip{v.url, v.via, reason, int16(status)}
-	switch at := u.skipOf[v.url]; {
-	case at == 0:
-		u.skips = append(u.skips, s)
-		u.skipOf[v.url] = int32(len(u.skips))
-	case u.isAdmitted(v.url) || isByRoute(u.skips[at-1].reason) && !isByRoute(reason):
-		u.skips[at-1] = s
-	}
-}
-
-func isByRoute(reason snapshot.Reason) bool {
-	return reason == snapshot.ReasonLevel || reason == snapshot.ReasonOffSite || reason == snapshot.ReasonNofollow
-}
-
-// step makes the next visit. It reports false when there is none, or its record has not arrived.
-func (u *update) step() bool {
-	if u.head == len(u.queue) {
-		return false
-	}
-	v := u.queue[u.head]
-	n := u.nodes[v.url]
-	if !n.settled {
-		if !u.exhausted() && (!u.await(n, v) || !u.judgeRedirect(n, v)) {
+// settle makes a URL an entry or a skip. It reports false while an answer is awaited.
+func (w *walk) settle(n *node, v visit) bool {
+	var r *record
+	refusal := w.budget.refusal(v.attached)
+	if refusal == "" {
+		var ready bool
+		if r, ready = w.judge.recordFor(n, v); !ready {
 			return false
+		} else if r != nil {
+			refusal = w.shutOut(n, v, r)
 		}
-		u.settle(n, v)
 	}
-	u.head++
-	if n.entry == 0 {
+	w.budget.forget(n)
+	n.settled, n.record = true, nil
+	w.budget.done++
+	if refusal != "" {
+		w.skips.add(skip{n.id, v.via, refusal, 0}, true)
+	}
+	if refusal != "" || r == nil {
 		return true
 	}
-	if first := &u.entries[n.entry-1]; !first.isPage() && v.isPage() && n.record.isHTML() {
-		first.role, first.levels = v.role, v.levels
+	w.budget.urls++
+	if n.record, n.kept = r, r.stored(); !n.kept {
+		w.skips.add(skip{n.id, v.via, r.reason, int16(r.status)}, true)
+		return true
 	}
-	u.follow(v, n.record, u.reach)
+	if w.budget.bytes += r.size(); n.role == rolePage && r.isHTML() {
+		w.budget.pages++
+	}
 	return true
 }
 
-// settle makes a URL an entry or a skip. One that a limit shuts out keeps no record.
-func (u *update) settle(n *node, v visit) {
-	n.settled, u.settledNodes = true, append(u.settledNodes, n)
-	u.aheadBytes, n.ahead = u.aheadBytes-int(n.ahead), 0
-	if u.exhausted() {
-		u.shutOut(n, v, snapshot.ReasonSizeLimit)
-		return
-	}
-	if u.closesCircle(n) {
-		n.record = n.old.failing(snapshot.ReasonRedirectLimit, n.record.Status)
-	}
-	u.applyStandIn(n)
-	switch r := n.record; {
-	case r.reason == snapshot.ReasonSizeLimit || u.bytes+int(r.Body.Length) > u.Limits.MaxBytes:
-		u.misfits++
-		u.shutOut(n, v, snapshot.ReasonSizeLimit)
-	case !r.stored():
-		u.skip(v, r.reason, r.status)
+// shutOut is the limit or rule for which a record cannot be kept, or "".
+func (w *walk) shutOut(n *node, v visit, r *record) snapshot.Reason {
+	switch {
+	case r.reason == snapshot.ReasonSizeLimit || !w.budget.fits(r.size()):
+		w.budget.misfits++
+		return snapshot.ReasonSizeLimit
 	case n.site.pageRefusal != "" && r.isHTML() && !r.standIn:
 		// Calling a page an image does not get it past the address policy.
-		u.shutOut(n, v, n.site.pageRefusal)
-	default:
-		u.entries = append(u.entries, v)
-		n.entry, u.bytes = int32(len(u.entries)), u.bytes+int(r.Body.Length)
-		u.noteLastMod(n)
+		return n.site.pageRefusal
+	case !v.attached && w.budget.pages > 0 && !w.hasRoomForParts(r):
+		w.budget.closed = snapshot.ReasonURLLimit
+		return w.budget.closed
 	}
+	return ""
 }
 
-func (u *update) shutOut(n *node, v visit, reason snapshot.Reason) {
-	n.record = nil
-	u.skip(v, reason, 0)
-}
-
-// closesCircle reports whether the node's redirect leads back to it, through URLs that are stored.
-func (u *update) closesCircle(start *node) bool {
-	for n, hops := start, 0; n.record.Redirect != "" && hops <= u.Limits.MaxRedirects; hops++ {
-		if n = u.peek(n.record.links[0].url()); n == start {
-			return true
-		} else if n == nil || n.entry == 0 {
-			break
+func (w *walk) hasRoomForParts(r *record) bool {
+	room := w.Limits.MaxURLs - w.budget.urls - 1
+	if room >= len(r.links) || w.PagesOnly {
+		return true
+	}
+	for _, l := range r.links {
+		if n := w.table.peek(l.url()); !l.kind().isHyperlink() && l.kind() != linkUnusable && (n == nil || !n.settled) {
+			room--
 		}
 	}
-	return false
+	return room >= 0
 }
 
-func (u *update) noteLastMod(n *node) {
-	r := n.record
-	confirmed := r.good() && (u.isDue(n) || r != n.old)
-	if confirmed && n.listing != nil && !r.lastMod.Equal(n.listing.lastMod) {
-		r.lastMod, u.lastModMoved = n.listing.lastMod, true
+// leave follows the links of a URL that is stored.
+func (w *walk) leave(n *node, v visit) {
+	if !n.kept {
+		return
 	}
+	if !n.isPage() && v.isPage() && n.record.isHTML() {
+		n.role = v.role
+	}
+	w.rules.follow(v, n.record, w.isOldNews, w.reach)
 }

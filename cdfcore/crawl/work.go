@@ -35,6 +35,9 @@ type Fetch struct {
 	MaxBytes int
 	// MayHold allows the host to keep a large body to itself; see Result.Held.
 	MayHold bool
+	// Page marks a page or a frame, which a host may Draw. Redraw says that it has to look at the
+	// page again even if the site says that it has not changed.
+	Page, Redraw bool
 
 	// scanLimit is zero for a file that is not scanned; known is the hash of a body that has been.
 	scanLimit int
@@ -80,6 +83,9 @@ type Result struct {
 	// Limits.MaxScan or its Content-Type is present and names none of "html", "xml" and "css". The next
 	// Work names the fetch in an Op or in Release.
 	Held int
+
+	// Drawing is what Draw was given.
+	Drawing *Drawing
 
 	scan *scan
 }

@@ -15,7 +15,7 @@ import (
 
 const (
 	storeLatency        = 5 * time.Millisecond
-	maxSlicesForOneWait = 100_000
+	maxSlicesForOneWait = 5000
 )
 
 // Host runs one channel in slices, as its Durable Object does.

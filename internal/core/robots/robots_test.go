@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/channelbar/channelbar/cdfcore/crawl/internal/robots"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/robots"
 )
 
 func TestRules(t *testing.T) {
