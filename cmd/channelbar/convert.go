@@ -22,9 +22,10 @@ import (
 )
 
 type convertCommands struct {
-	Import importCommand `cmd:"" help:"Print a CDF for a feed, a sitemap, a page or a folder of pages."`
-	Export exportCommand `cmd:"" help:"Convert a channel to Atom, OPML, a period CDF, Netcaster's files or a WARC."`
-	Digest digestCommand `cmd:"" help:"Gather the headlines of many channels into one file."`
+	Import  importCommand  `cmd:"" help:"Print a CDF for a feed, a sitemap, a page or a folder of pages."`
+	Export  exportCommand  `cmd:"" help:"Convert a channel to Atom, OPML, a period CDF, Netcaster's files or a WARC."`
+	Publish publishCommand `cmd:"" help:"Give a built static site a channel file and an offline reader."`
+	Digest  digestCommand  `cmd:"" help:"Gather the headlines of many channels into one file."`
 }
 
 // importAny makes a channel of a file, standard input or a URL, and tells the user what was followed or left out.

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -35,6 +36,8 @@ type headlinesWanted struct {
 	ID     string `json:"id"`
 	Search string `json:"search"`
 	Limit  int    `json:"limit"`
+	// Owner says who asks, since a visitor is not shown what a site has taken down.
+	Owner bool `json:"owner"`
 }
 
 // serveDigest merges the last good snapshots of the channels. Each was refreshed on its own period.
@@ -58,8 +61,8 @@ func serveDigest(c *call) error {
 	providers := slices.DeleteFunc(list.Channels, func(status api.Status) bool {
 		return !c.maySee(status.ID) || query.Has("channel") && !slices.Contains(query["channel"], status.ID)
 	})
-	wanted := headlinesWanted{Search: query.Get("q"), Limit: limit}
-	version := digestVersion(c.r.URL.RawQuery, providers)
+	wanted := headlinesWanted{Search: query.Get("q"), Limit: limit, Owner: c.owner}
+	version := digestVersion(c.r.URL.RawQuery, c.owner, providers)
 	if c.notModified(version) {
 		return nil
 	}
@@ -81,14 +84,22 @@ func serveDigest(c *call) error {
 }
 
 // digestVersion changes whenever the answer would.
-func digestVersion(query string, providers []api.Status) string {
-	parts := []any{query}
+func digestVersion(query string, owner bool, providers []api.Status) string {
+	parts := []any{query, owner}
 	for _, status := range providers {
-		parts = append(parts, status.Snapshot, describe(status))
+		parts = append(parts, edition(status), describe(status))
 	}
 	text, _ := json.Marshal(parts) // These are all plain values.
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:16])
+}
+
+// edition changes with a channel's headlines. An update that is held may take pages down without a new snapshot.
+func edition(status api.Status) string {
+	if status.Held == nil || status.LastChecked == nil {
+		return status.Snapshot
+	}
+	return status.Snapshot + " " + status.LastChecked.String()
 }
 
 func describe(status api.Status) digest.Provider {
@@ -139,7 +150,7 @@ func (c *call) headlines(status api.Status, wanted headlinesWanted) (digest.Dige
 	if status.Snapshot == "" {
 		return digest.Digest{Channels: []digest.Provider{provider}}, nil
 	}
-	key := "headlines " + status.ID + " " + status.Snapshot + " " + strconv.Itoa(wanted.Limit) + " " + wanted.Search
+	key := fmt.Sprint("headlines ", edition(status), " ", wanted)
 	text, err := c.cached(key, func() ([]byte, error) {
 		return askHeadlines.Ask(c.env, channels.Partition(status.ID), wanted)
 	})
@@ -158,8 +169,7 @@ func (c *call) headlines(status api.Status, wanted headlinesWanted) (digest.Dige
 }
 
 func answerHeadlines(c *call, wanted headlinesWanted) (json.RawMessage, error) {
-	// Whoever asks has checked who may see the channel.
-	c.id, c.owner = wanted.ID, true
+	c.id, c.owner = wanted.ID, wanted.Owner
 	var text bytes.Buffer
 	err := c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
 		var part digest.Digest

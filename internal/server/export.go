@@ -40,11 +40,11 @@ func serveExport(c *call) error {
 		return problem(http.StatusNotFound, err.Error())
 	}
 	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
-		if c.notModified(s.ID) {
+		if c.notModified(s.Tag()) {
 			return nil
 		}
 		c.startExport(format.MediaType, "inline", downloadName(s.Title, format))
-		key := "export " + s.ID + " " + c.exportURL(c.id, format)
+		key := "export " + s.Tag() + " " + c.exportURL(c.id, format)
 		if file := c.env.Cache.Recall(key); file != nil {
 			return c.send(file)
 		}
@@ -137,7 +137,7 @@ const largeBody = 1 << 20
 
 func serveArchive(c *call) error {
 	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
-		if c.notModified(s.ID) {
+		if c.notModified(s.Tag()) {
 			return nil
 		}
 		packs := &packReader{blobs: c.env.Blobs}

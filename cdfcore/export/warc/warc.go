@@ -42,6 +42,14 @@ func Open(snap *snapshot.Snapshot, store snapshot.Getter) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i, file := range files {
+		// Of a page that a browser drew, the archive has what the site sent.
+		if sent := file.Response; sent != nil {
+			original := *file
+			original.ContentType, original.SHA256, original.Body = sent.ContentType, sent.SHA256, sent.Body
+			files[i] = &original
+		}
+	}
 	slices.SortStableFunc(files, func(a, b *snapshot.File) int {
 		return strings.Compare(cmp.Or(a.Body.Key, a.Headers.Key), cmp.Or(b.Body.Key, b.Headers.Key))
 	})

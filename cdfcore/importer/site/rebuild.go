@@ -29,6 +29,9 @@ func digestOf(name string, page pagetext.Page) digest {
 	return digest{short(name), short(strings.Join(append([]string{page.Title, page.Text()}, page.Images...), "\n"))}
 }
 
+// HasDates reports whether a channel file was made from a folder, and so has what KeepDates needs.
+func HasDates(file string) bool { return strings.Contains(file, strings.TrimSpace(datesOpen)) }
+
 // KeepDates gives each page whose text is as it was in the previous channel file the date that it had
 // there, and each that has changed a later one. It reports whether that file could tell.
 func (l *Listing) KeepDates(previous string, now time.Time) bool {
