@@ -31,16 +31,16 @@ func (h *History) Events(store Getter, url string) ([]Event, error) {
 	}
 	points := slices.Clone(h.Snapshots)
 	for _, v := range r.versions {
-		kept := slices.ContainsFunc(h.Snapshots, func(kept Summary) bool { return v.isIn(serialOf(kept.ID)) })
+		kept := slices.ContainsFunc(h.Snapshots, func(kept Summary) bool { return v.isIn(SerialOf(kept.ID)) })
 		if !kept && v.last > s.GivenUp.LastVersions {
 			points = append(points, Summary{ID: idOf(seriesOf(s.ID), v.last), CrawledAt: v.ChangedAt})
 		}
 	}
-	slices.SortFunc(points, func(a, b Summary) int { return serialOf(a.ID) - serialOf(b.ID) })
+	slices.SortFunc(points, func(a, b Summary) int { return SerialOf(a.ID) - SerialOf(b.ID) })
 	var events []Event
 	var before *version
 	for _, point := range points {
-		after := r.in(listEntries, serialOf(point.ID))
+		after := r.in(listEntries, SerialOf(point.ID))
 		if change, changed := s.change(r, before, after); changed {
 			events = append(events, Event{point.ID, point.CrawledAt, change})
 		}
@@ -49,10 +49,16 @@ func (h *History) Events(store Getter, url string) ([]Event, error) {
 	return events, nil
 }
 
+// Holds reports whether any snapshot has, or names, a URL.
+func (h *History) Holds(store Getter, url string) (bool, error) {
+	r, err := h.current.record(store, url, nil)
+	return err == nil && len(r.versions) > 0, err
+}
+
 // Changes lists what a reader would find different between two snapshots of the history, by URL.
 func (h *History) Changes(store Getter, from, to *Snapshot) ([]Change, error) {
 	var changes []Change
-	s, before, after := h.current, from.serial(), to.serial()
+	s, before, after := h.current, from.Serial(), to.Serial()
 	err := s.eachRecord(store, func(r *record) bool {
 		if change, changed := s.change(r, r.in(listEntries, before), r.in(listEntries, after)); changed {
 			changes = append(changes, change)
@@ -71,7 +77,7 @@ func (s *Snapshot) change(r *record, before, after *version) (change Change, cha
 		return Change{After: s.file(r, after)}, after.edition != 0
 	case after == nil:
 		// A part that only went to another address, as a cache-busting pixel does, was never listed as removed.
-		gone := before.isPage() || slices.ContainsFunc(r.versions, func(v version) bool { return v.removed && v.since >= before.since })
+		gone := isPage(before.role) || slices.ContainsFunc(r.versions, func(v version) bool { return v.removed && v.since >= before.since })
 		return Change{Before: s.file(r, before)}, gone
 	}
 	return Change{s.file(r, before), s.file(r, after)}, before.edition != after.edition && !before.Same(&after.Content)

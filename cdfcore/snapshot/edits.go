@@ -10,6 +10,9 @@ import (
 // ErrCurrent refuses to delete the snapshot that is being served.
 var ErrCurrent = errors.New("the current snapshot cannot be deleted")
 
+// ErrErasing refuses to let more erasures wait for a running update.
+var ErrErasing = errors.New("too many URLs are waiting to be erased; try again when the update has ended")
+
 // History is the list of snapshots as the owner has just left it, which the store may not show yet.
 // It is nil without a snapshot.
 func (l *Ledger) History() *History {
@@ -82,11 +85,17 @@ func (l *Ledger) drop(at int) {
 }
 
 // EraseURL takes every version of a URL out of every snapshot, and its bytes out of the store.
-func (l *Ledger) EraseURL(url string) {
-	if l.Head.Current != nil && !slices.Contains(l.ToErase, url) {
+func (l *Ledger) EraseURL(url string) error {
+	const mostWaiting = 100
+	switch {
+	case l.Head.Current == nil || slices.Contains(l.ToErase, url):
+	case len(l.ToErase) >= mostWaiting:
+		return ErrErasing
+	default:
 		l.ToErase = append(l.ToErase, url)
 		l.edited()
 	}
+	return nil
 }
 
 func (l *Ledger) edited() {
@@ -109,8 +118,8 @@ func (l *Ledger) HistoryBytes() (total int) {
 }
 
 func (n Need) includesAny(snapshots []Summary) bool {
-	at, _ := slices.BinarySearchFunc(snapshots, n.From, func(s Summary, from int) int { return serialOf(s.ID) - from })
-	return at < len(snapshots) && serialOf(snapshots[at].ID) <= n.To
+	at, _ := slices.BinarySearchFunc(snapshots, n.From, func(s Summary, from int) int { return SerialOf(s.ID) - from })
+	return at < len(snapshots) && SerialOf(snapshots[at].ID) <= n.To
 }
 
 // GiveWay drops history until that many bytes are on their way out of the store: snapshots that are
@@ -130,7 +139,7 @@ func (w *Writer) GiveWay(_ time.Time, bytes int) (freed int) {
 			break
 		}
 		if at := slices.IndexFunc(l.Snapshots[:len(l.Snapshots)-1], func(s Summary) bool { return !s.Pinned }); at >= 0 {
-			current.GivenUp.Snapshots = max(current.GivenUp.Snapshots, serialOf(l.Snapshots[at].ID))
+			current.GivenUp.Snapshots = max(current.GivenUp.Snapshots, SerialOf(l.Snapshots[at].ID))
 			l.drop(at)
 		} else {
 			current.GivenUp.LastVersions = l.oldestLastVersions(current.GivenUp)
@@ -157,7 +166,7 @@ func (l *Ledger) oldestLastVersions(givenUp Horizon) int {
 func (l *Ledger) retireUnneeded(givenUp Horizon) (bytes int) {
 	// A reader may still answer from the snapshots that the head names.
 	named := l.Head.snapshots()
-	oldestNamed := named[len(named)-1].serial()
+	oldestNamed := named[len(named)-1].Serial()
 	for _, id := range slices.Sorted(maps.Keys(l.Packs)) {
 		pack := l.Packs[id]
 		if need := pack.Past; need != (Need{}) && !need.includesAny(l.Snapshots) && need.Last <= givenUp.LastVersions {

@@ -46,7 +46,7 @@ func (r *record) decodeFormat1(in *wire.Reader) {
 
 // convertFormat1 gives the steps that make the current snapshot's index, as one shard in memory.
 func (s *staging) convertFormat1(current *Snapshot, summary *Summary) (steps []*step) {
-	records, serial := map[string]*record{}, current.serial()
+	records, serial := map[string]*record{}, current.Serial()
 	for _, number := range current.Shards {
 		steps = append(steps, &step{number: number, run: func(value []byte) {
 			shard, _ := parseShard(value) // What is lost of it is left out of history.
@@ -78,7 +78,7 @@ func (s *staging) convertFormat1(current *Snapshot, summary *Summary) (steps []*
 
 // addManifest adds what only the manifest knew.
 func addManifest(records map[string]*record, m *Manifest, summary *Summary) {
-	serial := serialOf(summary.ID)
+	serial := SerialOf(summary.ID)
 	var follows [listRemoved + 1]uint64
 	row := func(list list, url string) *version {
 		r := cmp.Or(records[url], &record{url: url})

@@ -41,6 +41,8 @@ type Snapshot struct {
 	Model         int    `json:"model"`
 	// VisitorParts are the manifest without what was taken down, if that is another.
 	VisitorParts []int `json:"visitorManifest,omitempty"`
+	// TakenDown counts the URLs, of any snapshot that is kept, that visitors may not see.
+	TakenDown int `json:"takenDown,omitempty"`
 	// HistoryPart lists the snapshots that the shards hold. It is zero in format 1.
 	HistoryPart int `json:"history,omitempty"`
 	// GivenUp is what has gone since that list was written.
@@ -54,45 +56,30 @@ type Snapshot struct {
 	earlier *Summary
 }
 
-// ForVisitors is the snapshot without the URLs that their site has taken down.
-func (s *Snapshot) ForVisitors() *Snapshot {
-	if s == nil {
-		return nil
-	}
-	view := *s
-	view.visitor = true
-	if len(s.VisitorParts) > 0 {
-		view.ManifestParts = s.VisitorParts
-	}
-	return &view
-}
-
-// ForVisitors is the head without the URLs that their site has taken down.
-func (h *Head) ForVisitors() *Head {
-	return &Head{h.Version, h.Current.ForVisitors(), h.Previous.ForVisitors(), h.Settled.ForVisitors()}
-}
-
 // Tag differs whenever what can be read through s does, so it serves as an ETag or a cache's key.
 func (s *Snapshot) Tag() string {
 	tag := s.ID
-	if s.earlier != nil {
+	if s.earlier != nil || s.Hides() {
 		tag += "." + strconv.Itoa(s.HistoryPart)
 	}
-	if s.visitor && (s.earlier != nil || len(s.VisitorParts) > 0) {
+	if s.Hides() {
 		tag += ".public"
 	}
 	return tag
 }
 
-// serial orders a channel's snapshots.
-func (s *Snapshot) serial() int { return serialOf(s.ID) }
+// Serial orders a channel's snapshots.
+func (s *Snapshot) Serial() int { return SerialOf(s.ID) }
 
-// serialOf reads an ID such as "k3x9-12" or, once revised, "k3x9-12r20". It is zero for anything else.
-func serialOf(id string) int {
+// SerialOf reads an ID such as "k3x9-12" or, once revised, "k3x9-12r20". It is zero for anything else.
+func SerialOf(id string) int {
 	_, number, _ := strings.Cut(id, "-")
-	number, _, _ = strings.Cut(number, "r")
-	serial, _ := strconv.Atoi(number)
-	return serial
+	number, revision, _ := strings.Cut(number, "r")
+	serial, err := strconv.ParseUint(number, 10, 31)
+	if err != nil || strings.Trim(revision, "0123456789") != "" {
+		return 0
+	}
+	return int(serial)
 }
 
 func (s *Snapshot) parts() []int {
@@ -178,7 +165,7 @@ func (s *Snapshot) Manifest(store Getter) (*Manifest, error) {
 }
 
 // ChannelKey is the value that holds the channel's model as {"version": 1, "channel": {...}}.
-// An earlier snapshot's is to be had only from Channel.
+// It does not serve for an earlier snapshot, nor for one that Hides.
 func (s *Snapshot) ChannelKey() string { return s.key(s.Model) }
 
 const channelVersion = 1
@@ -197,8 +184,19 @@ func (s *Snapshot) Channel(store Getter) (*cdfcore.Channel, error) {
 	return ParseChannel(data)
 }
 
-// ChannelJSON loads the channel's model without decoding it.
+// ChannelJSON loads the channel's model as JSON.
 func (s *Snapshot) ChannelJSON(store Getter) ([]byte, error) {
+	data, err := s.wholeChannel(store)
+	if err != nil || !s.Hides() {
+		return data, err
+	}
+	return s.withoutHidden(store, data)
+}
+
+func (s *Snapshot) wholeChannel(store Getter) ([]byte, error) {
+	if s.earlier != nil && s.earlier.dropped {
+		return s.remainingChannel(store)
+	}
 	if s.earlier != nil && s.earlier.Model.Length > 0 {
 		return s.extent(s.earlier.Model).Load(store)
 	}

@@ -73,7 +73,7 @@ func (s *Snapshot) History(store Getter) (*History, error) {
 		}
 	}
 	kept := slices.DeleteFunc(stored.Snapshots, func(kept Summary) bool {
-		return !kept.Pinned && serialOf(kept.ID) <= s.GivenUp.Snapshots
+		return !kept.Pinned && SerialOf(kept.ID) <= s.GivenUp.Snapshots
 	})
 	return &History{kept, stored.Retention, s}, nil
 }
@@ -92,20 +92,10 @@ func (h *History) At(id string) *Snapshot {
 	switch {
 	case at < 0:
 		return nil
-	case serialOf(id) == h.current.serial():
+	case SerialOf(id) == h.current.Serial():
 		return h.current
 	}
 	return h.view(&h.Snapshots[at])
-}
-
-// Remains gives what is left of a snapshot that is no longer kept: the pages that were removed
-// after it, with the nearest versions of images and style sheets. It has no manifest. The result
-// is nil for an ID that cannot have been this channel's.
-func (h *History) Remains(id string) *Snapshot {
-	if serial := serialOf(id); serial < 1 || serial >= h.current.serial() || seriesOf(id) != seriesOf(h.current.ID) {
-		return nil
-	}
-	return h.view(&Summary{ID: id, URL: h.current.URL, Title: h.current.Title, dropped: true})
 }
 
 // Nearest gives that snapshot if it is kept, or else the newest before it, or else the oldest. It
@@ -114,7 +104,7 @@ func (h *History) Nearest(id string) *Snapshot {
 	if h.At(id) == nil && h.Remains(id) == nil {
 		return nil
 	}
-	after := slices.IndexFunc(h.Snapshots, func(s Summary) bool { return serialOf(s.ID) > serialOf(id) })
+	after := slices.IndexFunc(h.Snapshots, func(s Summary) bool { return SerialOf(s.ID) > SerialOf(id) })
 	if after < 0 {
 		return h.current
 	}
@@ -137,19 +127,5 @@ func seriesOf(id string) string {
 func idOf(series string, serial int) string { return series + "-" + strconv.Itoa(serial) }
 
 func indexOf(snapshots []Summary, id string) int {
-	return slices.IndexFunc(snapshots, func(s Summary) bool { return serialOf(s.ID) == serialOf(id) && seriesOf(s.ID) == seriesOf(id) })
-}
-
-// remnant is the URL's version in a snapshot that is no longer kept.
-func (r *record) remnant(serial int, givenUp Horizon) (nearest *version) {
-	for i := range r.versions {
-		switch v := &r.versions[i]; {
-		case v.list != listEntries:
-		case v.last == serial && serial > givenUp.LastVersions:
-			return v
-		case !v.isPage() && (nearest == nil || nearest.since > serial):
-			nearest = v
-		}
-	}
-	return nearest
+	return slices.IndexFunc(snapshots, func(s Summary) bool { return SerialOf(s.ID) == SerialOf(id) && seriesOf(s.ID) == seriesOf(id) })
 }

@@ -56,7 +56,7 @@ func (s *Snapshot) ShardKey(url string) string {
 // Find looks a URL up, written as weburl writes it and without a fragment. It decodes only that
 // URL's record. The result is nil when the crawl never met the URL.
 func (s *Snapshot) Find(store Getter, url string) (*File, error) {
-	serial := s.serial()
+	serial := s.Serial()
 	r, err := s.record(store, url, func(v *version) bool { return v.list == listEntries && v.isIn(serial) })
 	if err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func (s *Snapshot) eachRecord(store Getter, visit func(*record) bool) error {
 }
 
 func (s *Snapshot) fileIn(r *record) *File {
-	serial := s.serial()
+	serial := s.Serial()
 	entry := r.in(listEntries, serial)
 	if s.earlier != nil && s.earlier.dropped {
 		entry = r.remnant(serial, s.GivenUp)

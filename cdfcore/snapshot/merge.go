@@ -188,7 +188,7 @@ func (m *merger) succeed(r *record, list list, next *version) {
 		m.setEdition(r, old, next)
 	case old != nil:
 		old.removed = m.removed[r.url]
-		if old.isPage() && (old.removed || m.afresh) || old.removed && m.removed[old.via] {
+		if isPage(old.role) && (old.removed || m.afresh) || old.removed && m.removed[old.via] {
 			old.last = m.previous
 		}
 	}

@@ -28,8 +28,8 @@ func newRebuilder(serial int) *rebuilder {
 	return &rebuilder{serial: serial, takenDown: map[string]Reason{}}
 }
 
-func (b *rebuilder) add(r *record) {
-	if v := r.in(listEntries, b.serial); v != nil {
+func (b *rebuilder) addEntry(r *record, v *version) {
+	if v != nil {
 		item := Item{URL: r.url, Via: v.via, Role: v.role, Reason: v.reason, StandIn: v.standIn, Content: new(v.Content)}
 		item.State, item.Minor = v.stateIn(b.serial)
 		b.items = append(b.items, ordered[Item]{r.url, v.follows, item})
@@ -37,6 +37,10 @@ func (b *rebuilder) add(r *record) {
 			b.takenDown[r.url] = r.takenDown
 		}
 	}
+}
+
+func (b *rebuilder) add(r *record) {
+	b.addEntry(r, r.in(listEntries, b.serial))
 	if v := r.in(listSkipped, b.serial); v != nil {
 		b.skipped = append(b.skipped, ordered[Skip]{r.url, v.follows, Skip{URL: r.url, Reason: v.reason, Via: v.via, Status: v.Status}})
 	}
@@ -80,14 +84,18 @@ func inOrder[T any](rows []ordered[T]) []T {
 }
 
 func (s *Snapshot) rebuildManifest(store Getter) ([]byte, error) {
-	if s.earlier.dropped {
-		return nil, ErrNotKept
-	}
-	b := newRebuilder(s.serial())
-	if err := s.eachRecord(store, func(r *record) bool { b.add(r); return true }); err != nil {
+	b := newRebuilder(s.Serial())
+	if err := s.eachRecord(store, func(r *record) bool {
+		if s.earlier.dropped {
+			b.addEntry(r, r.remnant(b.serial, s.GivenUp))
+		} else {
+			b.add(r)
+		}
+		return true
+	}); err != nil {
 		return nil, err
 	}
-	if len(b.items) != s.Entries {
+	if len(b.items) != s.Entries && !s.earlier.dropped {
 		return nil, fmt.Errorf("%w: the snapshot has %d of its %d entries", wire.ErrDamaged, len(b.items), s.Entries)
 	}
 	draft := b.draft(s.earlier)

@@ -61,7 +61,7 @@ func (v *version) stateIn(serial int) (state State, minor bool) {
 	return StateUnchanged, false
 }
 
-func (v *version) isPage() bool { return v.role == RolePage || v.role == RoleFrame }
+func isPage(role Role) bool { return role == RolePage || role == RoleFrame }
 
 // in is the URL's row in that list of that snapshot, or nil.
 func (r *record) in(list list, serial int) *version {

@@ -23,13 +23,16 @@ const Forever = -1
 // DefaultRetention keeps every snapshot for a week, one a week for three months, and then one a month.
 var DefaultRetention = Retention{Days: 7, Weeks: 13, Months: Forever}
 
+// ErrRetention refuses a Retention.
+var ErrRetention = errors.New("days, weeks and months must each be from 0 to 10,000")
+
 // mostSnapshots bounds the list, which is part of a value that is saved often.
 const mostSnapshots = 2000
 
 func (r Retention) check() error {
 	const most = 10_000
 	if min(r.Days, r.Weeks, r.Months+1) < 0 || max(r.Days, r.Weeks, r.Months) > most {
-		return errors.New("days, weeks and months must each be from 0 to 10,000")
+		return ErrRetention
 	}
 	return nil
 }

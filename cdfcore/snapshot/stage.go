@@ -75,7 +75,7 @@ func (w *Writer) begin(now time.Time, task task) {
 	}
 	if current := l.Head.Current; current != nil {
 		s.snapshot, s.oldShards = *current, current.Shards
-		s.merger.previous, s.merger.serial, s.merger.givenUp = current.serial(), current.serial(), current.GivenUp
+		s.merger.previous, s.merger.serial, s.merger.givenUp = current.Serial(), current.Serial(), current.GivenUp
 		if current.HistoryPart == 0 {
 			s.steps = s.convertFormat1(current, &s.snapshots[0])
 		}
@@ -120,7 +120,7 @@ func (s *staging) chooseSnapshots(now time.Time) {
 	}
 	s.snapshots = l.Kept().apply(s.snapshots, now)
 	for _, kept := range s.snapshots {
-		m.kept = append(m.kept, serialOf(kept.ID))
+		m.kept = append(m.kept, SerialOf(kept.ID))
 	}
 	if earlier := s.snapshots[:len(s.snapshots)-1]; !sameModel && len(earlier) > 0 && earlier[len(earlier)-1].Model.Length == 0 {
 		s.next(&step{number: oldModel, run: func(model []byte) {
@@ -200,7 +200,7 @@ func (s *staging) note(span span) {
 func (s *staging) noteErased(r *record, current *version) {
 	for i := range s.snapshots {
 		kept := &s.snapshots[i]
-		if v := r.in(listEntries, serialOf(kept.ID)); v != nil {
+		if v := r.in(listEntries, SerialOf(kept.ID)); v != nil {
 			kept.Totals.Entries, kept.Totals.Bytes = kept.Totals.Entries-1, kept.Totals.Bytes-int(v.Body.Length)
 		}
 	}
@@ -217,7 +217,7 @@ func (s *staging) writeIndex() {
 		count *= 2
 	}
 	stretches := max(count, len(s.oldShards))
-	s.snapshot.Shards = nil
+	s.snapshot.Shards, s.snapshot.TakenDown = nil, 0
 	var built shard
 	s.next(s.readIndex(stretches, func(r *record) {
 		if len(r.versions) == 0 || slices.Contains(s.erase, r.url) {
@@ -235,7 +235,9 @@ func (s *staging) writeIndex() {
 				ref.Pack = PackID(cmp.Or(s.cleared[ref.Pack], s.writer.ledger.Packs[ref.Pack].Number))
 			}
 		}
-		built.add(r)
+		if built.add(r); r.takenDown != "" {
+			s.snapshot.TakenDown++
+		}
 	}, func(stretch int) {
 		if (stretch+1)%(stretches/count) == 0 {
 			s.snapshot.Shards = append(s.snapshot.Shards, s.sharedPart(built.take()))
@@ -298,7 +300,7 @@ func (s *staging) writeManifest(m manifestWriter, parts *[]int) {
 func (s *staging) writeHistory() {
 	l := s.writer.ledger
 	for i := range s.snapshots {
-		serial := serialOf(s.snapshots[i].ID)
+		serial := SerialOf(s.snapshots[i].ID)
 		s.settle(&s.snapshots[i].Model, Need{From: serial, To: serial})
 	}
 	stored := storedHistory{Version, l.Kept(), l.numbered(s.snapshots)}

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/links"
+	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/internal/channels/mail"
@@ -16,7 +18,8 @@ import (
 )
 
 const (
-	mailKey = "mail"
+	mailKey   = "mail"
+	mailedKey = "mailed"
 
 	mailOff     = "off"
 	mailChanges = "changes"
@@ -83,6 +86,12 @@ func chooseMail(c *call) error {
 	if _, _, err := c.mailAddresses(); err != nil && wish.Mode != mailOff {
 		return err
 	}
+	if state.Mode == mailOff {
+		// What happened while mail was off is no longer news.
+		if _, _, err := c.takeNews(); err != nil {
+			return err
+		}
+	}
 	state.Mode, state.LastError = wish.Mode, ""
 	if err := rows.Put(c.env.Partition, mailKey, state); err != nil {
 		return err
@@ -90,13 +99,47 @@ func chooseMail(c *call) error {
 	return serveMail(c)
 }
 
+// mailed is the last news that was dealt with, sent or not.
+type mailed struct {
+	Serial    int       `json:"serial"`
+	HeldSince time.Time `json:"heldSince,omitzero"`
+}
+
+// takeNews gives what has happened since it was last called: a snapshot, an update that is held, or neither.
+func (c *call) takeNews() (head *snapshot.Head, held *api.Status, err error) {
+	subscription, err := c.subscription()
+	if err != nil {
+		return nil, nil, err
+	}
+	var before, now mailed
+	if _, err := rows.Get(c.env.Partition, mailedKey, &before); err != nil {
+		return nil, nil, err
+	}
+	// Not withSnapshot: falling back to the snapshot before would mail its changes a second time.
+	if head, _ = subscription.Head(); head != nil {
+		now.Serial = head.Current.Serial()
+	}
+	status := subscription.Status()
+	if status.Held != nil {
+		if now.HeldSince = status.Held.Since; !now.HeldSince.Equal(before.HeldSince) {
+			held = &status
+		}
+	}
+	if now.Serial == before.Serial || status.Held != nil {
+		head = nil
+	}
+	return head, held, rows.Put(c.env.Partition, mailedKey, now)
+}
+
 func mailUpdate(c *call) error {
 	state, err := c.mailing()
 	if err != nil || state.Mode == mailOff {
 		return err
 	}
-	sent, failure := c.sendUpdate(state.Mode == mailPage)
-	if !sent && failure == nil {
+	message, failure := c.news(state.Mode == mailPage)
+	if message != nil && failure == nil {
+		failure = c.sendMail(message)
+	} else if failure == nil {
 		return nil
 	}
 	// The owner may have changed the mode, or deleted the channel, while the mail was on its way.
@@ -111,51 +154,44 @@ func mailUpdate(c *call) error {
 	return errors.Join(failure, rows.Put(c.env.Partition, mailKey, state))
 }
 
-func (c *call) sendUpdate(withPage bool) (sent bool, err error) {
+// news is nil if there is nothing to tell.
+func (c *call) news(withPage bool) (*mail.Message, error) {
+	head, held, err := c.takeNews()
+	switch {
+	case err != nil:
+		return nil, err
+	case held != nil:
+		return mail.Held(*held), nil
+	case head == nil:
+		return nil, nil
+	}
+	message, channel, err := mail.Update{Store: c, Before: head.Previous, After: head.Current}.Message()
+	if message != nil && withPage {
+		message.Page, err = c.storedPage(head.Current, mail.PageURL(channel))
+	}
+	return message, err
+}
+
+func (c *call) sendMail(message *mail.Message) error {
 	from, to, err := c.mailAddresses()
 	if err != nil {
-		return false, err
+		return err
 	}
-	// Not withSnapshot: falling back to the snapshot before would mail its changes a second time.
-	head, err := c.head(c.id)
+	whole, err := message.Compose(from, to)
 	if err != nil {
-		return false, err
+		return err
 	}
-	var update mail.Update
-	if update.Manifest, err = head.Current.Manifest(c); err != nil || !mail.Changed(update.Manifest) {
-		return false, err
-	}
-	if update.Channel, err = head.Current.Channel(c); err != nil {
-		return false, err
-	}
-	if withPage {
-		if update.Page, err = c.storedPage(head.Current, mail.PageURL(update.Channel)); err != nil {
-			return false, err
-		}
-	}
-	message, err := update.Compose(from, to)
-	if err == nil {
-		err = c.env.Mailer.SendMail(from.Address, to.Address, message)
-	}
-	return err == nil, err
+	return c.env.Mailer.SendMail(from.Address, to.Address, whole)
 }
 
 // storedPage is nil unless the URL leads to a stored HTML page that is small enough to mail.
 func (c *call) storedPage(s *snapshot.Snapshot, url string) (*links.Document, error) {
-	for range 1 + c.settings.Limits.MaxRedirects {
-		address, _ := weburl.Parse(url)
-		file, err := s.Find(c, address.WithoutFragment().String())
-		if err != nil || file == nil {
-			return nil, err
-		}
-		if url = file.Redirect; url != "" {
-			continue
-		}
-		if links.MediaType(file.ContentType) != "text/html" || file.Body.Length > mail.MaxPageBytes {
-			return nil, nil
-		}
-		body, err := file.Body.Load(c)
-		return &links.Document{URL: address, ContentType: file.ContentType, Body: body}, err
+	address, _ := weburl.Parse(url)
+	file, err := replay.Follow(s, c, address)
+	if file == nil || links.MediaType(file.ContentType) != "text/html" || file.Body.Length > mail.MaxPageBytes {
+		return nil, err
 	}
-	return nil, nil
+	address, _ = weburl.Parse(file.URL)
+	body, err := file.Body.Load(c)
+	return &links.Document{URL: address, ContentType: file.ContentType, Body: body}, err
 }

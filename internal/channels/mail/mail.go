@@ -1,48 +1,22 @@
-// Package mail writes the message that tells the owner what an update changed.
+// Package mail writes the messages that tell the owner what an update changed, or that it was held.
 package mail
 
 import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/dustin/go-humanize/english"
 	message "github.com/emersion/go-message/mail"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/links"
-	"github.com/channelbar/channelbar/cdfcore/snapshot"
-	"github.com/channelbar/channelbar/cdfcore/syntax"
 )
 
 // MaxPageBytes is the largest page that is mailed; for a larger one only the changes are.
 const MaxPageBytes = 1 << 20
-
-const (
-	listedPerSection = 50
-	longestTitle     = 120
-)
-
-// Update is one published snapshot.
-type Update struct {
-	Channel  *cdfcore.Channel
-	Manifest *snapshot.Manifest
-	// Page is the channel's USAGE="Email" page, or nil to send only the list of changes.
-	Page *links.Document
-}
-
-// Changed reports whether anything was added, changed or removed, and did not merely go stale or recover.
-func Changed(manifest *snapshot.Manifest) bool {
-	for _, entry := range manifest.Entries {
-		if entry.State == snapshot.StateNew || entry.State == snapshot.StateChanged {
-			return true
-		}
-	}
-	return len(manifest.Removed) > 0
-}
 
 // PageURL is the address of the channel's page for mailing, or "".
 func PageURL(channel *cdfcore.Channel) string {
@@ -59,15 +33,23 @@ func PageURL(channel *cdfcore.Channel) string {
 	return ""
 }
 
+// Message is a mail without its addresses.
+type Message struct {
+	// ID is the Message-ID's local part.
+	ID, Subject, Text string
+	Date              time.Time
+	// Page is the channel's USAGE="Email" page, or nil to send only the text.
+	Page *links.Document
+}
+
 // Compose gives the whole message, headers included.
-func (u Update) Compose(from, to *message.Address) ([]byte, error) {
-	summary, details := u.changes()
+func (m Message) Compose(from, to *message.Address) ([]byte, error) {
 	var header message.Header
 	header.SetAddressList("From", []*message.Address{from})
 	header.SetAddressList("To", []*message.Address{to})
-	header.SetSubject(oneLine(cmp.Or(u.Channel.Title, u.Manifest.URL)) + ": " + summary)
-	header.SetDate(u.Manifest.CrawledAt)
-	header.SetMessageID(u.Manifest.ID + "." + u.Manifest.Snapshot + from.Address[strings.LastIndexByte(from.Address, '@'):])
+	header.SetSubject(m.Subject)
+	header.SetDate(m.Date)
+	header.SetMessageID(m.ID + from.Address[strings.LastIndexByte(from.Address, '@'):])
 	header.Set("Auto-Submitted", "auto-generated")
 
 	var out bytes.Buffer
@@ -75,9 +57,9 @@ func (u Update) Compose(from, to *message.Address) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = addPart(parts, "text/plain", []byte(details))
-	if u.Page != nil {
-		err = errors.Join(err, addPart(parts, "text/html", withWholeURLs(*u.Page)))
+	err = addPart(parts, "text/plain", []byte(m.Text))
+	if m.Page != nil {
+		err = errors.Join(err, addPart(parts, "text/html", withWholeURLs(*m.Page)))
 	}
 	err = errors.Join(err, parts.Close())
 	return out.Bytes(), err
@@ -100,44 +82,4 @@ func withWholeURLs(page links.Document) []byte {
 		return cmp.Or(link.URL.String(), links.Blocked)
 	}}).Body
 	return page.UTF8()
-}
-
-func (u Update) changes() (summary, details string) {
-	titles := map[string]string{}
-	for node := range u.Channel.All {
-		titles[node.URL] = cmp.Or(titles[node.URL], node.Title)
-	}
-	byState := map[snapshot.State][]string{"removed": u.Manifest.Removed}
-	for _, entry := range u.Manifest.Entries {
-		byState[entry.State] = append(byState[entry.State], entry.URL)
-	}
-	var counts []string
-	var text strings.Builder
-	for _, state := range []snapshot.State{snapshot.StateNew, snapshot.StateChanged, "removed"} {
-		urls := byState[state]
-		if len(urls) == 0 {
-			continue
-		}
-		counts = append(counts, fmt.Sprint(len(urls), " ", state))
-		fmt.Fprintf(&text, "%s:\n\n", counts[len(counts)-1])
-		for _, url := range urls[:min(len(urls), listedPerSection)] {
-			if title := oneLine(titles[url]); title != "" {
-				fmt.Fprintf(&text, "  %s\n", title)
-			}
-			fmt.Fprintf(&text, "  %s\n\n", url)
-		}
-		if more := len(urls) - listedPerSection; more > 0 {
-			fmt.Fprintf(&text, "  and %d more\n\n", more)
-		}
-	}
-	fmt.Fprintf(&text, "Sent by your Channelbar for %s\nYou can turn this mail off in its guide.\n", u.Manifest.URL)
-	return english.WordSeries(counts, "and"), text.String()
-}
-
-func oneLine(title string) string {
-	letters := []rune(syntax.Collapse(title))
-	if len(letters) > longestTitle {
-		return string(letters[:longestTitle]) + "…"
-	}
-	return string(letters)
 }
