@@ -87,6 +87,8 @@ type Status struct {
 	// Notices are sentences on what the last update removed, doubted or left out.
 	Notices []string `json:"notices,omitempty"`
 
+	// As is what a page's address was taken for: "site", "feed" or "links". It is empty for any other address.
+	As        string    `json:"as,omitempty"`
 	Schedule  string    `json:"schedule"`
 	TimeZone  string    `json:"timeZone"`
 	Overrides Overrides `json:"overrides"`

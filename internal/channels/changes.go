@@ -101,6 +101,9 @@ func (s *Subscription) Accept() error {
 	return s.asked(s.use().Accept())
 }
 
+// GiveWay drops the oldest history, for another channel's update.
+func (s *Subscription) GiveWay(bytes int) error { return s.asked(s.use().GiveWay(s.env.Now(), bytes)) }
+
 // asked follows a call that has asked the crawler for work.
 func (s *Subscription) asked(err error) error {
 	if err != nil {

@@ -108,6 +108,13 @@ func (s *Subscription) permit(ops []snapshot.Op) []error {
 		return nil
 	}
 	grant, err := s.report(spent, wants)
+	for _, id := range grant.History {
+		// What the update has so far is the best guess at what more it needs.
+		needed := max(s.use().Status().UnpublishedBytes, snapshot.PackSize)
+		if _, err := directory.GiveWay.Ask(s.env, Partition(id), needed); err != nil {
+			slog.Error("asking history to give way", "channel", id, "error", err)
+		}
+	}
 	refusals := make([]error, len(ops))
 	for i, op := range ops {
 		switch {

@@ -73,7 +73,7 @@ func (s *Subscription) Status() api.Status {
 		LastChecked: own.LastChecked, NextUpdate: own.NextUpdate,
 		LastError: shortened(cmp.Or(s.notes.Fault, own.LastError)),
 		Waiting:   own.Waiting, NeedsLogin: own.NeedsLogin, MovedTo: shortened(own.MovedTo),
-		Held: own.Held, Doubted: own.Doubted, Notices: slices.Clone(own.Notices),
+		As: string(own.As), Held: own.Held, Doubted: own.Doubted, Notices: slices.Clone(own.Notices),
 		Schedule: s.notes.Schedule, TimeZone: cmp.Or(s.record.TimeZone, "UTC"),
 		Overrides: s.record.Subscription.Overrides,
 		Snapshot:  own.Snapshot, Entries: own.Entries, Bytes: own.Bytes, StorageBytes: own.StoredBytes,
@@ -128,7 +128,7 @@ func (s *Subscription) report(spent, wants directory.Spending) (directory.Grant,
 	spent.Slices = s.unreported
 	grant, err := directory.Report{
 		ID: s.record.ID, ByVisitor: s.record.ByVisitor, Status: &status, Hidden: s.record.Deleting,
-		StoredBytes: status.StorageBytes, Spent: spent, Wants: wants,
+		StoredBytes: status.StorageBytes, HistoryBytes: s.use().Status().HistoryBytes, Spent: spent, Wants: wants,
 	}.Send(s.env)
 	if err != nil {
 		return grant, err

@@ -173,7 +173,7 @@ func TestVisitorsStayOnPublicHosts(t *testing.T) {
 func TestLocalChannelsNeedTheSetting(t *testing.T) {
 	in := newInstance(t, nil)
 	const local = "http://127.0.0.1:8000/news.cdf"
-	in.files[local] = `<CHANNEL><TITLE>Local</TITLE></CHANNEL>`
+	in.files[local], in.files["http://127.0.0.1:8000/a.html"] = `<CHANNEL HREF="a.html"><TITLE>Local</TITLE></CHANNEL>`, "<p>A"
 	for _, route := range []string{"POST /api/channels", "POST /api/preview"} {
 		in.owner(route, toJSON(api.Subscribe{URL: local})).refused(http.StatusForbidden, "private or local")
 	}

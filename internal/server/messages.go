@@ -30,6 +30,13 @@ func messages() map[string]receiver {
 	receive(all, directory.Revive, func(c *call, _ struct{}) (struct{}, error) {
 		return struct{}{}, c.service.Revive(c.env)
 	})
+	receive(all, directory.GiveWay, func(c *call, bytes int) (struct{}, error) {
+		subscription, err := c.subscription()
+		if err == nil {
+			err = subscription.GiveWay(bytes)
+		}
+		return struct{}{}, err
+	})
 	receive(all, askExport, answerExport)
 	receive(all, askImport, answerImport)
 	sessionMessages(all)

@@ -40,6 +40,8 @@ type Report struct {
 	Gone   bool `json:"gone,omitempty"`
 	// StoredBytes is what the channel has in KV, with what it is about to write.
 	StoredBytes int `json:"storedBytes"`
+	// HistoryBytes is the part of that which could give way.
+	HistoryBytes int `json:"historyBytes,omitempty"`
 	// Spent counts whatever the quotas say. Wants counts only if it is granted.
 	Spent Spending `json:"spent,omitzero"`
 	Wants Spending `json:"wants,omitzero"`
@@ -49,12 +51,27 @@ type Report struct {
 func (r Report) Send(env *platform.Env) (Grant, error) { return Reporting.Ask(env, Partition, r) }
 
 type entry struct {
-	Status      api.Status `json:"status"`
-	ByVisitor   bool       `json:"byVisitor,omitempty"`
-	Hidden      bool       `json:"hidden,omitempty"`
-	StoredBytes int        `json:"storedBytes"`
+	id           string
+	Status       api.Status `json:"status"`
+	ByVisitor    bool       `json:"byVisitor,omitempty"`
+	Hidden       bool       `json:"hidden,omitempty"`
+	StoredBytes  int        `json:"storedBytes"`
+	HistoryBytes int        `json:"historyBytes,omitempty"`
 	// Heard is when the channel last reported.
 	Heard time.Time `json:"heard,omitzero"`
+}
+
+// entries are sorted by ID.
+func entries(env *platform.Env) ([]entry, error) {
+	keys := env.Partition.Keys(entryPrefix)
+	all := make([]entry, len(keys))
+	for i, key := range keys {
+		if _, err := rows.Get(env.Partition, key, &all[i]); err != nil {
+			return nil, err
+		}
+		all[i].id = key[len(entryPrefix):]
+	}
+	return all, nil
 }
 
 // Receive runs in the directory. It refuses the first report of a visitor's channel when there are too many.
@@ -80,9 +97,14 @@ func Receive(env *platform.Env, config *settings.Settings, report Report) (Grant
 	if report.Status != nil {
 		listed.Status = *report.Status
 	}
-	listed.ByVisitor, listed.StoredBytes = report.ByVisitor, report.StoredBytes
+	listed.ByVisitor, listed.StoredBytes, listed.HistoryBytes = report.ByVisitor, report.StoredBytes, report.HistoryBytes
 	listed.Hidden = report.Hidden || listed.Status.ID == ""
 	grant := book.spend(report, config.Quotas, env.Now())
+	if grant.Writes != nil && grant.Writes.Full && report.Wants.Writes > 0 && report.HistoryBytes == 0 {
+		if grant.History, err = historyToGo(env, report); err != nil {
+			return Grant{}, err
+		}
+	}
 	if report.Gone {
 		rows.Delete(env.Partition, entryPrefix+report.ID)
 	} else {
@@ -99,11 +121,11 @@ func Receive(env *platform.Env, config *settings.Settings, report Report) (Grant
 // List runs in the directory. It gives the channels that the caller may see, by title.
 func List(env *platform.Env, config *settings.Settings, owner bool) (api.List, error) {
 	list := api.List{Channels: []api.Status{}}
-	for _, key := range env.Partition.Keys(entryPrefix) {
-		var listed entry
-		if _, err := rows.Get(env.Partition, key, &listed); err != nil {
-			return list, err
-		}
+	all, err := entries(env)
+	if err != nil {
+		return list, err
+	}
+	for _, listed := range all {
 		if !listed.Hidden && (owner || listed.Status.Public) {
 			list.Channels = append(list.Channels, listed.Status)
 		}

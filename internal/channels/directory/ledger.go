@@ -29,6 +29,8 @@ type Grant struct {
 	Writes  *crawl.Wait `json:"writes,omitempty"`
 	Deletes *crawl.Wait `json:"deletes,omitempty"`
 	Slices  *crawl.Wait `json:"slices,omitempty"`
+	// History names the other channels that should be asked to GiveWay.
+	History []string `json:"history,omitempty"`
 }
 
 // account holds today's spending, and what is stored and listed now.

@@ -1,10 +1,13 @@
 package directory
 
 import (
+	"slices"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl"
+	"github.com/channelbar/channelbar/internal/channels/message"
+	"github.com/channelbar/channelbar/internal/platform"
 )
 
 const (
@@ -56,4 +59,20 @@ func (l *ledger) dropClaim(report Report) {
 	if l.Claim.ID == report.ID && (report.Gone || report.Status != nil && report.Status.State != api.Crawling) {
 		l.Claim = claim{}
 	}
+}
+
+// GiveWay asks a channel to drop its oldest history, up to that many bytes.
+const GiveWay message.Kind[int, struct{}] = "give-way"
+
+// historyToGo names the channels with the most history. A visitor's update costs the owner none.
+func historyToGo(env *platform.Env, report Report) (ids []string, err error) {
+	const most = 3
+	all, err := entries(env)
+	slices.SortStableFunc(all, func(a, b entry) int { return b.HistoryBytes - a.HistoryBytes })
+	for _, other := range all {
+		if other.HistoryBytes > 0 && other.id != report.ID && (other.ByVisitor || !report.ByVisitor) && len(ids) < most {
+			ids = append(ids, other.id)
+		}
+	}
+	return ids, err
 }

@@ -48,18 +48,18 @@ func Watch(env *platform.Env) error {
 	now := env.Now()
 	book.Watch = time.Time{}
 	var overdue []string
-	for _, key := range env.Partition.Keys(entryPrefix) {
-		var listed entry
-		if _, err := rows.Get(env.Partition, key, &listed); err != nil {
-			return err
-		}
+	all, err := entries(env)
+	if err != nil {
+		return err
+	}
+	for _, listed := range all {
 		at := listed.overdueAt()
 		if !at.IsZero() && !at.After(now) {
 			at = now.Add(time.Minute)
 			if len(overdue) < mostRevived {
 				// It counts as heard, so that a channel which cannot answer does not keep the others waiting.
-				overdue, listed.Heard, at = append(overdue, key[len(entryPrefix):]), now, now.Add(patience)
-				if err := rows.Put(env.Partition, key, listed); err != nil {
+				overdue, listed.Heard, at = append(overdue, listed.id), now, now.Add(patience)
+				if err := rows.Put(env.Partition, entryPrefix+listed.id, listed); err != nil {
 					return err
 				}
 			}
