@@ -117,6 +117,7 @@ build_site() {
     package=$(basename "$package")
     [[ $package =~ ^(previewer|internal)$ ]] || compile_wasm "dist/site/$package.wasm" "./wasm/$package"
   done
+  compile_wasm dist/site/reader-text.wasm ./wasm/reader/text
   go run ./cmd/zones "$(go env GOROOT)/lib/time/zoneinfo.zip" dist/site/zones
   copy_go_runtime dist/site/
   go run ./cmd/rulebook html >dist/site/rules.html
