@@ -119,7 +119,7 @@ func (s *Subscription) Head() (*snapshot.Head, error) {
 // HidesFromVisitors reports whether the copy has URLs that their site has taken down.
 func (s *Subscription) HidesFromVisitors() bool {
 	head := s.use().Head()
-	return head != nil && head.Current.ForVisitors().Tag() != head.Current.Tag()
+	return head != nil && head.Current.ForVisitors().Hides()
 }
 
 // report brings the directory up to date, and asks for what the channel wants to spend.

@@ -59,7 +59,7 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		{"POST /api/channels", `{"url": "file:///news.cdf"}`, 400, "whole http or https"},
 		{"POST /api/channels", withURL(`"pubic": true`), 400, "pubic"},
 		{"POST /api/channels", withURL(`"level": "1"`), 400, `"level" cannot be this string`},
-		{"POST /api/channels", withURL(`"level": 101`), 400, "3"},
+		{"POST /api/channels", withURL(`"level": 101`), 400, "0 to 100"},
 		{"POST /api/channels", withURL(`"intervalMinutes": 1`), 400, "15"},
 		{"POST /api/channels", withURL(`"timeZone": "Mars/Olympus"`), 400, "not a time zone"},
 		{"POST /api/channels", withURL(`"public": true, "username": "me"`), 400, "public"},

@@ -144,7 +144,25 @@ func serveManifest(c *call) error {
 }
 
 func serveModel(c *call) error {
-	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error { return c.sendStoredJSON(s, s.ChannelKey()) })
+	return c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
+		switch {
+		case !s.Hides():
+			return c.sendStoredJSON(s, s.ChannelKey())
+		case c.notModified(s.Tag()):
+			return nil
+		}
+		model, err := c.cached("model "+s.Tag(), func() ([]byte, error) {
+			if c.env.ShortOfTime {
+				return nil, errNeedsTime
+			}
+			return s.ChannelJSON(c)
+		})
+		if err != nil {
+			return err
+		}
+		c.w.Header().Set("Content-Type", "application/json")
+		return c.send(model)
+	})
 }
 
 // serveManifestByURL gives the owner the private subscription if there are two.
