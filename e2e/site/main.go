@@ -1,4 +1,4 @@
-// Command serve runs a generated site on a loopback port. It prints one line of JSON that describes
+// Command serve runs a generated site, or a folder, on a loopback port. It prints one line of JSON that describes
 // the site, and stops when its standard input closes, so that it never outlives a test.
 package main
 
@@ -20,13 +20,28 @@ func main() {
 	flag.IntVar(&options.URLs, "urls", testsite.UsualURLs, "about how many files")
 	flag.BoolVar(&options.LastMod, "lastmod", false, "give the channel's items a LASTMOD")
 	flag.DurationVar(&options.Latency, "latency", 0, "delay before each answer")
+	var folder testsite.FolderOptions
+	flag.StringVar(&folder.Dir, "dir", "", "serve this folder instead")
+	flag.BoolVar(&folder.Fallback, "fallback", false, "answer a folder's missing pages with its index.html")
+	flag.BoolVar(&folder.Compress, "compress", false, "send a folder's text as gzip")
+	flag.BoolVar(&folder.Dated, "dated", false, "give a folder a dated sitemap and far-future assets")
+	megabits := flag.Float64("megabits", 0, "the speed of the line")
 	flag.Parse()
 
-	generated, err := testsite.Generate(options)
+	server := httptest.NewUnstartedServer(nil)
+	folder.Origin = "http://" + server.Listener.Addr().String()
+	build := func() (*testsite.Site, error) { return testsite.Generate(options) }
+	if folder.Dir != "" {
+		build = func() (*testsite.Site, error) { return testsite.ReadFolder(folder) }
+	}
+	generated, err := build()
 	if err != nil {
 		log.Fatal(err)
 	}
-	server := httptest.NewServer(generated)
+	generated.SetLatency(options.Latency)
+	generated.SetLine(*megabits)
+	server.Config.Handler = generated
+	server.Start()
 	paths, size := generated.Paths(), 0
 	for _, path := range paths {
 		size += len(generated.Body(path))

@@ -7,12 +7,20 @@ import { promisify } from "node:util";
 
 export interface SiteOptions {
   /** "archive" is held out of tuning; "corpus" needs CHANNELBAR_CORPUS. */
-  shape?: "mixed" | "images" | "links" | "corpus" | "archive";
+  shape?: "mixed" | "images" | "links" | "corpus" | "archive" | "small";
   /** About how many files: 1,600 by default, which for most shapes is 25 MB. */
   urls?: number;
   latencyMs?: number;
   /** Give the channel's items a LASTMOD. */
   lastMod?: boolean;
+  /** The speed of the line that all answers share. */
+  megabits?: number;
+  /** A folder to serve in place of a generated site. It has no channel. */
+  dir?: string;
+  /** For a folder: answer missing pages with index.html; send gzip; add a dated sitemap and far-future assets. */
+  fallback?: boolean;
+  compress?: boolean;
+  dated?: boolean;
 }
 
 export interface SiteStats {
@@ -54,10 +62,13 @@ export async function startSite(options: SiteOptions = {}): Promise<Site> {
   await built;
   const { shape = "mixed", urls = 1600, latencyMs = 0, lastMod = false } = options;
   const flags = [`-shape=${shape}`, `-urls=${urls}`, `-latency=${latencyMs}ms`, `-lastmod=${lastMod}`];
+  for (const name of ["megabits", "dir", "fallback", "compress", "dated"] as const) {
+    if (options[name]) flags.push(`-${name}=${options[name]}`);
+  }
   const server = spawn(program, flags, { stdio: ["pipe", "pipe", "inherit"] });
   const exited = once(server, "exit");
   const first = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
-  if (first.done) throw new Error(`The ${shape} site did not start.`);
+  if (first.done) throw new Error(`The site ${options.dir ?? shape} did not start.`);
   const description: Pick<Site, "origin" | "channel" | "start" | "page" | "urls" | "bytes"> = JSON.parse(first.value);
 
   async function ask<T>(method: string, command: string): Promise<T> {

@@ -18,6 +18,9 @@ var firstModified = time.Date(2026, time.March, 1, 12, 0, 0, 0, time.UTC)
 type file struct {
 	body                        []byte
 	contentType, etag, modified string
+	// packed is the body as gzip, if that is offered. A lasting file may be cached for a year.
+	packed  []byte
+	lasting bool
 }
 
 func newFile(contentType string, body []byte) *file {
@@ -48,6 +51,8 @@ type Stats struct {
 //	POST /_site/latency?ms=    SetLatency
 type Site struct {
 	pages []string
+	// folder is nil for a generated site.
+	folder *FolderOptions
 
 	mutex    sync.Mutex
 	files    map[string]*file
@@ -56,6 +61,9 @@ type Site struct {
 	stats    Stats
 	served   map[string]bool
 	inFlight int
+	// All answers share one line, which is busy until lineFree.
+	megabits float64
+	lineFree time.Time
 }
 
 // Paths lists every file, the channel included, unescaped and with its query.
@@ -100,6 +108,31 @@ func (s *Site) SetLatency(latency time.Duration) {
 	s.latency = latency
 }
 
+// SetLine limits all answers together to so many megabits a second.
+func (s *Site) SetLine(megabits float64) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.megabits = megabits
+}
+
+// send lets answers take turns on the line, a piece at a time.
+func (s *Site) send(w http.ResponseWriter, body []byte) {
+	const piece, headerBytes = 16 << 10, 300
+	for extra := headerBytes; extra > 0 || len(body) > 0; extra = 0 {
+		s.mutex.Lock()
+		size := len(body)
+		if now := time.Now(); s.megabits > 0 {
+			size = min(size, piece)
+			s.lineFree = now.Add(max(0, s.lineFree.Sub(now)) + time.Duration(float64(size+extra)*8000/s.megabits))
+		}
+		sent := s.lineFree
+		s.mutex.Unlock()
+		time.Sleep(time.Until(sent))
+		_, _ = w.Write(body[:size])
+		body = body[size:]
+	}
+}
+
 // Stats reports on the requests so far.
 func (s *Site) Stats() Stats {
 	s.mutex.Lock()
@@ -133,11 +166,20 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	header := w.Header()
 	header["Content-Type"] = []string{found.contentType}
-	header["Content-Length"] = []string{strconv.Itoa(len(found.body))}
+	body := found.body
+	if status == http.StatusNotModified {
+		body = nil
+	} else if found.packed != nil && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		body, header["Content-Encoding"] = found.packed, []string{"gzip"}
+	}
+	if found.lasting {
+		header["Cache-Control"] = []string{"max-age=31536000"}
+	}
+	header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	header["Etag"] = []string{found.etag}
 	header["Last-Modified"] = []string{found.modified}
 	w.WriteHeader(status)
-	_, _ = w.Write(found.body) // The server drops the body of a 304.
+	s.send(w, body)
 }
 
 func (s *Site) begin(r *http.Request) (found *file, status int, latency time.Duration) {
@@ -147,6 +189,9 @@ func (s *Site) begin(r *http.Request) (found *file, status int, latency time.Dur
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if s.folder != nil {
+		path = s.inFolder(r.URL.Path)
+	}
 	s.inFlight++
 	s.stats.Requests++
 	s.stats.MaxInFlight = max(s.stats.MaxInFlight, s.inFlight)

@@ -24,6 +24,11 @@ func (b *builder) linkHeavy() error {
 	return b.articles(articles{pageShare: 0.95, pageBytes: 16_000, imageBytes: 4000, linksAPage: 200})
 }
 
+// smallFiles lets a site of a million URLs fit in memory.
+func (b *builder) smallFiles() error {
+	return b.articles(articles{pageShare: 0.5, pageBytes: 1500, imageBytes: 200, linksAPage: 8})
+}
+
 func articlePath(n int) string { return fmt.Sprintf("/news/%d/story%d.html", n/pagesPerSection, n) }
 
 func (b *builder) articles(shape articles) error {

@@ -42,6 +42,7 @@ var shapes = map[string]func(*builder) error{
 	"images":  (*builder).images,
 	"links":   (*builder).linkHeavy,
 	"corpus":  (*builder).corpus,
+	"small":   (*builder).smallFiles,
 	"archive": (*builder).archive,
 }
 
