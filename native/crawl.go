@@ -10,12 +10,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/internal/driver"
 	"github.com/channelbar/channelbar/native/internal/jobs"
+	"github.com/channelbar/channelbar/native/internal/render"
 	"github.com/channelbar/channelbar/native/internal/web"
 )
 
@@ -54,7 +56,7 @@ func Crawl(ctx context.Context, url, dir string, options Options) (*Outcome, err
 	if err != nil {
 		return nil, err
 	}
-	status, head := crawler.Status(), crawler.Head()
+	status, head := u.status(crawler), crawler.Head()
 	manifest, updated := manifestOf(crawler)
 	if !updated {
 		// An earlier run may have been stopped after its crawl, and its files need no site.
@@ -86,7 +88,7 @@ func DryRun(ctx context.Context, url string, options Options) (*Outcome, error) 
 	if err != nil {
 		return nil, err
 	}
-	status := crawler.Status()
+	status := u.status(crawler)
 	manifest, updated := manifestOf(crawler)
 	if !updated {
 		return nil, &UpdateError{Status: status}
@@ -104,6 +106,8 @@ type update struct {
 	config  crawl.Config
 	client  web.Options
 	folder  *lockedFolder
+	// noBrowser is why pages that needed drawing could not be drawn.
+	noBrowser error
 }
 
 // newUpdate touches the folder only once the options have proved usable.
@@ -144,7 +148,16 @@ func (u *update) run(ctx context.Context) (*crawl.Crawler, error) {
 	}
 	client := web.NewClient(u.client)
 	defer client.Close()
-	running := jobs.New(ctx, client, u.folder.snapshots())
+	var fetcher jobs.Fetcher = client
+	if u.config.Draws {
+		renderer := render.New(u.config, client, u.folder.snapshots(), u.options.Force)
+		defer func() {
+			u.noBrowser = renderer.Trouble()
+			renderer.Close()
+		}()
+		fetcher = renderer
+	}
+	running := jobs.New(ctx, fetcher, u.folder.snapshots())
 	defer running.Close()
 	run := newRun(crawler, running)
 	run.MaxScan = u.config.Limits.MaxScan
@@ -154,6 +167,14 @@ func (u *update) run(ctx context.Context) (*crawl.Crawler, error) {
 	return crawler, run.Do(ctx)
 }
 
+func (u *update) status(crawler *crawl.Crawler) crawl.Status {
+	status := crawler.Status()
+	if u.noBrowser != nil {
+		status.Notices = append(slices.Clip(status.Notices), u.noBrowser.Error()+".")
+	}
+	return status
+}
+
 func (u *update) checkDue(ctx context.Context) error {
 	if !u.options.OnlyIfDue {
 		return nil
@@ -161,7 +182,7 @@ func (u *update) checkDue(ctx context.Context) error {
 	scheduled := u.config
 	scheduled.Limits.MinInterval = DefaultLimits().MinInterval
 	crawler, err := crawl.Open(scheduled)
-	if err != nil || crawler.Busy() || isDue(crawler) {
+	if err != nil || crawler.Due(time.Now()) {
 		return err
 	}
 	return cmp.Or(u.folder.catchUp(ctx, crawler.Head()), ErrNotDue)
@@ -178,9 +199,4 @@ func newRun(crawler *crawl.Crawler, running *jobs.Jobs) *driver.Run {
 		// Unlike a network's faults, a full or read-only disk will not mend in a moment.
 		Stored: func(_ snapshot.Op, err error) error { return err },
 	}
-}
-
-func isDue(crawler *crawl.Crawler) bool {
-	next := crawler.Status().NextUpdate
-	return next != nil && !next.After(time.Now())
 }

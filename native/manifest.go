@@ -17,9 +17,9 @@ const ManifestName = "manifest.json"
 
 // manifestOf is the JSON of the update that has just ended, if it did not fail.
 func manifestOf(crawler *crawl.Crawler) (manifest io.WriterTo, ok bool) {
-	parts := crawler.Manifest()
+	parts := crawler.ManifestParts()
 	return streamed(func(w io.Writer) error {
-		for _, part := range parts {
+		for part := range parts {
 			if _, err := w.Write(part); err != nil {
 				return err
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/native/internal/render"
 )
 
 // policy lets whoever runs the program name a local host. What that host links to gains nothing.
@@ -82,6 +83,7 @@ func (o Options) config(url string) (crawl.Config, error) {
 		Seed:         rand.Uint64(),
 		Zone:         time.Local,
 	}
+	config.Draws = !o.PagesOnly && render.Wanted(config.Subscription)
 	if o.SourceFile != "" {
 		data, err := readFile(o.SourceFile, cdfcore.MaxSize)
 		if err != nil {

@@ -45,7 +45,7 @@ func (f *lockedFolder) show(ctx context.Context, current *snapshot.Snapshot, man
 
 // catchUp shows the head's snapshot, if there is one and the visible files are of another.
 func (f *lockedFolder) catchUp(ctx context.Context, head *snapshot.Head) error {
-	if head == nil || head.Current.ID == f.label.Snapshot {
+	if head == nil || head.Current.Tag() == f.label.Snapshot {
 		return nil
 	}
 	manifest, err := head.Current.ManifestJSON(f.snapshots())
@@ -88,9 +88,9 @@ func (f *lockedFolder) finish(visible *tree, old, wanted stamps) error {
 			return err
 		}
 	}
-	if f.label.Snapshot == visible.snapshot.ID {
+	if f.label.Snapshot == visible.snapshot.Tag() {
 		return nil
 	}
-	f.label.Snapshot = visible.snapshot.ID
+	f.label.Snapshot = visible.snapshot.Tag()
 	return f.writeLabel(f.label)
 }

@@ -21,7 +21,7 @@ type crawlFlags struct {
 	Level      *int     `group:"What to copy" placeholder:"N" help:"Follow links only this deep from each listed page, whatever LEVEL says."`
 	MaxSize    *string  `group:"What to copy" placeholder:"SIZE" help:"Store no more than this, such as 200MB."`
 	Enclosures *bool    `group:"What to copy" negatable:"" help:"Also store the sound and video files of a feed's posts."`
-	Render     *string  `group:"What to copy" hidden:"" enum:"auto,always,never" placeholder:"auto|always|never" help:"Run pages' scripts in Chromium, and store what they draw. The default, auto, does so for pages that are empty without."`
+	Render     *string  `group:"What to copy" enum:"auto,always,never" placeholder:"auto|always|never" help:"Run pages' scripts in Chromium, and store what they draw. The default, auto, does so for pages that are empty without."`
 
 	Wait         *string  `group:"How to ask" placeholder:"SECONDS" help:"Wait this long between requests to a site."`
 	Connections  *int     `group:"How to ask" placeholder:"N" help:"Make this many requests to a site at once."`

@@ -50,6 +50,9 @@ func (j *crawlJob) report(out *bufio.Writer, outcome *native.Outcome) {
 			notes = append(notes, "Tip: "+remedy+".")
 		}
 	}
+	if scripted := outcome.Status.ScriptedPages; scripted > 0 && j.options.Overrides.Render == "" && outcome.Counts[snapshot.StateNew] > 0 {
+		notes = append(notes, fmt.Sprintf("Tip: --render always stores what scripts add to a page; %s here may have some.", words.Count(scripted, "page")))
+	}
 	if !copied.Complete {
 		notes = append(notes, "The copy is not complete.")
 	}

@@ -2,7 +2,7 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { cp, mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
+import { cp, mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -41,6 +41,11 @@ const builders = {
     await cp(join(here, "package.json"), join(dir, "package.json"));
     await symlink(modules, join(dir, "node_modules"));
     await run(process.execPath, [join(modules, "hexo/bin/hexo"), "generate"], { cwd: dir });
+    // The theme's icons come from another host, which no test may ask.
+    for (const name of await readdir(join(dir, "site"), { recursive: true })) {
+      const page = join(dir, "site", name);
+      if (name.endsWith(".html")) await writeFile(page, (await readFile(page, "utf8")).replace(/<link[^>]*"https:[^>]*>/g, ""));
+    }
   },
 
   async vitepress(dir: string) {
