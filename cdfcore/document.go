@@ -147,10 +147,10 @@ func (d *Document) parse() {
 	d.Tree = syntax.ParseWithin(d.Text, d.maxParts)
 	if d.Tree.Root != nil && markupFormat(d.Tree) == "" {
 		d.Draft = isDraft(d.Tree.Root)
-		urlBudget := d.maxParts * bytesPerURL
-		d.Channel = (&reader{draft: d.Draft}).channel(d.Tree.Root, scope{url: d.URL, budget: &urlBudget})
-		if urlBudget < 0 {
-			d.Tree.Problems = append(d.Tree.Problems, syntax.Problem{Span: d.Tree.Root.NameSpan(), Kind: syntax.TooLarge, Subject: "long URLs"})
+		budget := d.maxParts * bytesPerPart
+		d.Channel = (&reader{draft: d.Draft}).channel(d.Tree.Root, scope{url: d.URL, budget: &budget})
+		if budget < 0 {
+			d.Tree.Problems = append(d.Tree.Problems, syntax.Problem{Span: d.Tree.Root.NameSpan(), Kind: syntax.TooLarge, Subject: "long URLs and texts"})
 		}
 	}
 }

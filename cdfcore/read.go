@@ -62,7 +62,7 @@ func isGiven(attr *syntax.Attr) bool { return attr != nil && strings.TrimSpace(a
 func (r *reader) node(node *Node, e *syntax.Element, outer scope) {
 	in := outer.enter(e)
 	node.Kind, node.Base, node.Source = KindItem, in.baseOfNode(), e
-	node.Title, node.Abstract = label(e, "TITLE"), label(e, "ABSTRACT")
+	node.Title, node.Abstract = in.label(label(e, "TITLE")), in.label(label(e, "ABSTRACT"))
 	if address := addressAttr(e, r.draft); address != nil {
 		node.URL = in.resolve(address.Value)
 	}

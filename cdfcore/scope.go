@@ -3,18 +3,19 @@ package cdfcore
 import (
 	"strings"
 
+	"github.com/channelbar/channelbar/cdfcore/internal/weight"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
-// bytesPerURL sets the budget for resolved URLs. Without one, a long BASE would be repeated in every item.
-const bytesPerURL = 20
+// bytesPerPart sets the budget for the model's URLs and labels. Without one, a long BASE would be repeated in every item.
+const bytesPerPart = 22
 
 // scope is the BASE in force: its URL, which falls back to the file's own, and its text for the model.
 type scope struct {
 	url  weburl.URL
 	base string
-	// budget is how many more bytes of URL the file may resolve to.
+	// budget is how many more bytes the model may take.
 	budget *int
 }
 
@@ -37,6 +38,14 @@ func (s scope) baseOfNode() string {
 		return ""
 	}
 	return s.base
+}
+
+// label counts a title or an abstract. One that is short costs about what it did in the file.
+func (s scope) label(text string) string {
+	if *s.budget -= len(text); len(text) > 200 {
+		*s.budget -= weight.Of(text) - len(text)
+	}
+	return text
 }
 
 // resolve leaves a URL as written if it cannot be resolved.

@@ -3,18 +3,17 @@
 package digest
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
-
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/digest/sheet"
+	"github.com/channelbar/channelbar/cdfcore/internal/lean"
+	"github.com/channelbar/channelbar/cdfcore/internal/weight"
 )
 
 // Version is the version of the JSON form.
@@ -122,7 +121,7 @@ func (item Item) size() int {
 	const names = 150
 	size := names
 	for _, text := range [...]string{item.Channel, item.ChannelTitle, item.Section, item.Title, item.URL, item.Summary, item.Copy} {
-		size += len(text) + strings.Count(text, `"`) + strings.Count(text, `\`) + strings.Count(text, "\n") + strings.Count(text, "\t")
+		size += weight.Of(text)
 	}
 	return size
 }
@@ -146,11 +145,12 @@ func (d Digest) Search(query string) Digest {
 
 // WriteJSON writes the digest with every text exactly as it is.
 func (d Digest) WriteJSON(w io.Writer) error {
-	return json.MarshalEncode(jsontext.NewEncoder(w, jsonFormat), d, jsonFormat)
+	if err := lean.WriteJSON(w, d); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "\n")
+	return err
 }
-
-// jsonFormat streams what encoding/json would write.
-var jsonFormat = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
 
 // ReadJSON reads what WriteJSON wrote.
 func ReadJSON(data []byte) (Digest, error) {

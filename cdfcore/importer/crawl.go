@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/importer/feed"
 	"github.com/channelbar/channelbar/cdfcore/importer/sitemap"
+	"github.com/channelbar/channelbar/cdfcore/internal/lean"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
@@ -83,7 +83,7 @@ func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 	u.next.Version, u.next.Format, u.next.ViaPage, u.next.Announced = memoryVersion, result.Format, viaPage, result.announcedAs
 	u.next.Chosen, u.next.HadItems = u.request.As != "", u.next.HadItems || len(result.Channel.Children) > 0
 	reading := u.reading
-	reading.Memory, err = json.Marshal(u.next)
+	reading.Memory, err = lean.Marshal(u.next)
 	return &reading, err
 }
 

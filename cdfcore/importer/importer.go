@@ -11,13 +11,13 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/importer/feed"
 	"github.com/channelbar/channelbar/cdfcore/importer/sitemap"
+	"github.com/channelbar/channelbar/cdfcore/internal/lean"
 	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
@@ -91,13 +91,13 @@ func (r *Result) Text() ([]byte, error) {
 	if doc := r.document; doc != nil && cmp.Or(doc.Encoding.DeclaredAs, "utf-8") == "utf-8" && !strings.ContainsFunc(doc.Text, isControl) {
 		return []byte(doc.Text), nil
 	}
-	text := &boundedText{}
+	text := &lean.Buffer{Limit: cdfcore.MaxSize}
 	_ = cdfcore.WriteOptions{}.Stream(text, r.Channel) // It takes everything.
-	if _, _ = text.Write([]byte(r.digests)); text.size > cdfcore.MaxSize {
+	if _, _ = text.Write([]byte(r.digests)); text.Size > cdfcore.MaxSize {
 		return nil, fmt.Errorf("%w: as a CDF it would have %.1f MiB, and the limit is %d MiB; import one part of it at a time",
-			cdfcore.ErrTooLarge, float64(text.size)/(1<<20), cdfcore.MaxSize>>20)
+			cdfcore.ErrTooLarge, float64(text.Size)/(1<<20), cdfcore.MaxSize>>20)
 	}
-	whole := slices.Concat(text.pieces...)
+	whole := text.Bytes()
 	if bytes.ContainsFunc(whole, isControl) {
 		whole = bytes.Map(func(r rune) rune {
 			if isControl(r) {
@@ -111,19 +111,6 @@ func (r *Result) Text() ([]byte, error) {
 
 func isControl(r rune) bool {
 	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r >= 0x7F && r <= 0x9F
-}
-
-// boundedText keeps what is written up to a CDF's limit, and counts the rest.
-type boundedText struct {
-	pieces [][]byte
-	size   int
-}
-
-func (b *boundedText) Write(piece []byte) (int, error) {
-	if b.size += len(piece); b.size <= cdfcore.MaxSize {
-		b.pieces = append(b.pieces, bytes.Clone(piece))
-	}
-	return len(piece), nil
 }
 
 // Import makes a channel of a file, going by its content. Its errors name the cause.

@@ -13,6 +13,9 @@ import (
 	"strconv"
 	"strings"
 
+	streamed "github.com/go-json-experiment/json"
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/digest"
@@ -25,7 +28,8 @@ import (
 )
 
 const (
-	askHeadlines message.Kind[headlinesWanted, json.RawMessage] = "headlines"
+	// askHeadlines is answered with a digest's JSON, compressed, as a message is copied several times on its way.
+	askHeadlines message.Kind[headlinesWanted, []byte] = "headlines"
 	// These keep a digest, and the part that is being merged into it, within the isolate's memory.
 	maxDigestItems, maxDigestBytes = 10_000, 8 << 20
 	maxDigestQuery                 = 200
@@ -160,7 +164,11 @@ func (c *call) headlines(status api.Status, wanted headlinesWanted) (digest.Dige
 	if err != nil {
 		return digest.Digest{}, err
 	}
-	part, err := digest.ReadJSON(blob.Take(text))
+	var part digest.Digest
+	unpacked, err := gzip.NewReader(bytes.NewReader(blob.Take(text)))
+	if err == nil {
+		err = streamed.UnmarshalRead(unpacked, &part, answerFormat)
+	}
 	if err == nil {
 		provider.UnreadPages = part.Channels[0].UnreadPages
 		part.Channels[0] = provider
@@ -168,7 +176,7 @@ func (c *call) headlines(status api.Status, wanted headlinesWanted) (digest.Dige
 	return part, err
 }
 
-func answerHeadlines(c *call, wanted headlinesWanted) (json.RawMessage, error) {
+func answerHeadlines(c *call, wanted headlinesWanted) ([]byte, error) {
 	c.id, c.owner = wanted.ID, wanted.Owner
 	var text bytes.Buffer
 	err := c.withSnapshot(c.id, func(s *snapshot.Snapshot) error {
@@ -181,8 +189,8 @@ func answerHeadlines(c *call, wanted headlinesWanted) (json.RawMessage, error) {
 			return err
 		}
 		part = part.Search(wanted.Search).Newest(wanted.Limit).Within(maxDigestBytes)
-		text.Grow(part.Size())
-		return part.WriteJSON(&text)
+		packed, _ := gzip.NewWriterLevel(&text, gzip.BestSpeed) // The level is valid.
+		return cmp.Or(part.WriteJSON(packed), packed.Close())
 	})
 	return text.Bytes(), err
 }

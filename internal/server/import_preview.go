@@ -1,24 +1,30 @@
 package server
 
 import (
+	"bufio"
+	"cmp"
+	"io"
 	"net/http"
+
+	streamed "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/importer"
 	"github.com/channelbar/channelbar/cdfcore/links"
+	"github.com/channelbar/channelbar/cdfcore/syntax"
 	"github.com/channelbar/channelbar/internal/core/report"
 )
 
-// previewed is the answer of POST /api/preview.
+// previewed is the answer of POST /api/preview, but for the file's "text".
 type previewed struct {
 	URL    string          `json:"url"`
 	Format importer.Format `json:"format"`
 	As     source.Meaning  `json:"as,omitempty"`
 	Feeds  []source.Feed   `json:"feeds,omitempty"`
 	Notes  []string        `json:"notes,omitempty"`
-	Text   string          `json:"text"`
 	Report report.Report   `json:"report"`
 }
 
@@ -39,8 +45,33 @@ func preview(c *call) error {
 	if err != nil {
 		return err
 	}
-	answer.URL, answer.Text, answer.Report = doc.URL.String(), doc.Text, c.reportOn(doc, nil)
-	return c.json(http.StatusOK, answer)
+	answer.URL, answer.Report = doc.URL.String(), c.reportOn(doc, nil)
+	c.w.Header().Set("Content-Type", "application/json")
+	out := bufio.NewWriterSize(c.w, 32<<10)
+	// An encoder holds a string whole, and a file of control characters grows sixfold in it.
+	_, _ = out.WriteString(`{"text":"`)
+	var quoted []byte
+	for piece := range syntax.Pieces(doc.Text) {
+		quoted, _ = jsontext.AppendQuote(quoted[:0], piece) // What is not UTF-8 is replaced.
+		_, _ = out.Write(quoted[1 : len(quoted)-1])
+	}
+	_, _ = out.WriteString(`",`)
+	return cmp.Or(streamed.MarshalWrite(&afterBrace{Writer: out}, answer, answerFormat), out.Flush())
+}
+
+// afterBrace drops the opening brace of an object that has been begun.
+type afterBrace struct {
+	io.Writer
+	dropped bool
+}
+
+func (a *afterBrace) Write(data []byte) (int, error) {
+	if a.dropped || len(data) == 0 {
+		return a.Writer.Write(data)
+	}
+	a.dropped = true
+	_, err := a.Writer.Write(data[1:])
+	return len(data), err
 }
 
 // peek fetches the file at a URL, for a caller who may subscribe to it. See channels.Peek.
