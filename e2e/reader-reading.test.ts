@@ -154,6 +154,7 @@ test("keys step through pages or only the unread, Back keeps its place, and what
   await selected(page, "Notice 50");
   await page.goBack();
   await page.waitForFunction(() => (document.querySelector(".sheet")?.scrollTop ?? 0) > 1000);
+  await page.getByRole("button", { name: "Show more" }).click();
   await page.locator(".headlines li", { hasText: "Not stored" }).getByRole("link", { name: "Webcam" }).waitFor();
 
   await page.getByRole("checkbox", { name: "Unread only" }).check();
@@ -190,7 +191,7 @@ test("on a phone one bar is left, and article view is remembered with its size",
   await page.getByRole("button", { name: "Article view" }).click();
   await frameOf(page).locator("main").waitFor();
   await page.getByRole("button", { name: "More" }).click();
-  await page.getByRole("button", { name: "Larger text" }).click();
+  await page.getByRole("button", { name: "Larger" }).click();
   await assertAccessible(page);
   await page.waitForFunction(() => document.querySelector("iframe")?.contentDocument?.documentElement.style.fontSize);
   await page.reload();

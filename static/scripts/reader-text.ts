@@ -10,4 +10,4 @@ importScripts("wasm_exec.js");
 self.onmessage = ({ data, ports }) =>
   load("reader-text.wasm")
     .then(() => channelbarText(data, ports[0]))
-    .catch(() => postMessage("failed"));
+    .catch((failure) => postMessage(String(failure)));

@@ -80,14 +80,14 @@ func (p *page) styleArticle() {
 }
 
 func (p *page) articleButton() *ui.Node {
-	return ui.Button("article-button", "Aa", "article", "").Attr("aria-label", "Article view").Attr("title", "Article view (a)").
+	return ui.Button("article-button", "", "article", "").Attr("aria-label", "Article view").Attr("title", "Article view (a)").
 		Attr("aria-keyshortcuts", "a").Attr("aria-pressed", strconv.FormatBool(p.article)).Flag("hidden", !canShowArticle(p.source))
 }
 
 func (p *page) textSizeButtons() *ui.Node {
 	size := p.textSize()
 	return ui.El("div row text-size",
-		ui.Button("", "A−", "smaller", "").Attr("aria-label", "Smaller text").Flag("disabled", size == textSizes[0]),
-		ui.Button("", "A+", "larger", "").Attr("aria-label", "Larger text").Flag("disabled", size == textSizes[len(textSizes)-1]),
-	).Flag("hidden", !p.article)
+		ui.Button("", "Smaller", "smaller", "").Flag("disabled", size == textSizes[0]),
+		ui.Button("", "Larger", "larger", "").Flag("disabled", size == textSizes[len(textSizes)-1]),
+	).Attr("role", "group").Attr("aria-label", "Text size").Flag("hidden", !p.article)
 }

@@ -72,7 +72,12 @@ func Start(reader *update.Reader) {
 	document.Call("addEventListener", "keydown", p.frames.key)
 	ui.On(window, "popstate", func(ui.Event) { go p.followAddress() })
 	// This is the last that a page may hear before it is closed.
-	ui.On(document, "visibilitychange", func(ui.Event) { p.end(p.endViews) })
+	ui.On(document, "visibilitychange", func(ui.Event) {
+		p.end(p.endViews)
+		if p.locked > 0 {
+			go p.checkSession()
+		}
+	})
 	ui.On(window, "beforeinstallprompt", func(event ui.Event) {
 		p.installPrompt = event.Value
 		p.drawSoon()

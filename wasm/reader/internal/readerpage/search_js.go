@@ -141,7 +141,7 @@ func (p *page) resultList() *ui.Node {
 	if s.problem != nil {
 		problem = s.problem.Error()
 	}
-	more := len(s.Results) == s.answered.limit && s.answered.limit < mostResults
+	more := len(s.Results) > 0 && len(s.Results) == s.answered.limit && s.answered.limit < mostResults
 	return ui.El("section card headline-card", ui.Say("h2", "In pages"), ui.Say("p muted outcome", outcome).Attr("role", "status"), list,
 		parts.Notice("warning", problem), ui.If(more, ui.Button("quiet", "Show more", "more-results", ""))).Attr("aria-label", "Pages found")
 }
