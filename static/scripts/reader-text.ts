@@ -5,9 +5,10 @@ import { load } from "./shared/wasm.ts";
 declare function importScripts(url: string): void;
 declare function channelbarText(request: unknown, port: MessagePort | undefined): void;
 
-importScripts("wasm_exec.js");
+// The service worker can tell that this worker is the reader's only once this script has run.
+const started = new Promise((later) => setTimeout(later))
+  .then(() => importScripts("wasm_exec.js"))
+  .then(() => load("reader-text.wasm"));
 
 self.onmessage = ({ data, ports }) =>
-  load("reader-text.wasm")
-    .then(() => channelbarText(data, ports[0]))
-    .catch((failure) => postMessage(String(failure)));
+  started.then(() => channelbarText(data, ports[0])).catch((failure) => postMessage(String(failure)));

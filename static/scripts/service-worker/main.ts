@@ -44,8 +44,15 @@ async function isForReader({ request, clientId }: FetchEvent): Promise<boolean> 
   const isReader = (url: string) =>
     [`${scope}reader.html`, `${scope}reader-text.js`].some((own) => url.startsWith(own));
   if (request.mode === "navigate") return request.destination !== "document" || isReader(request.url);
-  const client = await self.clients.get(clientId);
+  const asking = self.clients.get(clientId);
+  // Firefox names a Web Worker only once its script has run, which may be waiting for this very file.
+  const isImported = request.url === `${scope}wasm_exec.js`;
+  const client = await (isImported ? Promise.race([asking, nothingAfter(200)]) : asking);
   return client !== undefined && (client.frameType === "nested" || isReader(client.url));
+}
+
+function nothingAfter(milliseconds: number): Promise<undefined> {
+  return new Promise((resolve) => setTimeout(() => resolve(undefined), milliseconds));
 }
 
 function unavailable(request: Request): Response {

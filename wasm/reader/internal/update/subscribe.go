@@ -18,6 +18,8 @@ type Choice struct {
 	Log bool
 	// Public is the owner's wish that a channel new to the instance be listed in the guide.
 	Public bool
+	// Overrides are for a channel that is new to the instance.
+	Overrides api.Overrides
 }
 
 // Subscribe adds a subscription, or changes the one that there is, and gives its URL.
@@ -85,6 +87,7 @@ func (r *Reader) carrier(found Found, choice Choice) (api.Status, error) {
 		return *found.Carried, r.Instance.Adjust(found.Carried.ID, login)
 	}
 	request := found.request()
+	request.Overrides = choice.Overrides
 	request.Public, request.TimeZone = choice.Public && !hasLogin, r.Zone
 	if choice.IntervalMinutes > 0 {
 		request.IntervalMinutes = max(float64(choice.IntervalMinutes), found.About.MinIntervalMinutes)
