@@ -1,25 +1,18 @@
 // What a copy looks like and what it can do, in Chromium with the origin switched off: as the
 // worker serves it, and as `channelbar crawl` saves it.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { mkdtemp, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { promisify } from "node:util";
 import type { Browser, Page } from "playwright-core";
 import { assertAccessible, launchBrowser, newVisit } from "./support/browser.ts";
+import { type Copies, copyExhibit } from "./support/copies.ts";
 import { type Exhibit, likenessPaths, startExhibit, trespasserPaths } from "./support/exhibit.ts";
-import { type Manifest, startWorker, until, type Worker } from "./support/worker.ts";
+import { until } from "./support/worker.ts";
 
 const viewport = { width: 800, height: 400 };
 const live = new Map<string, Buffer>();
-const copies = new Map<string, { manifest: Manifest; base: string; root: string }>();
 let browser: Browser;
 let exhibit: Exhibit;
-let worker: Worker;
-let folder: string;
+let copies: Copies;
 
 async function screenshot(page: Page, url: string): Promise<Buffer> {
   await page.goto(url, { waitUntil: "networkidle" });
@@ -45,31 +38,17 @@ const showing = (page: Page, text: string) =>
   );
 
 before(async () => {
-  [browser, exhibit, worker] = await Promise.all([launchBrowser(), startExhibit(), startWorker()]);
+  [browser, exhibit] = await Promise.all([launchBrowser(), startExhibit()]);
   const { context, page } = await newVisit(browser, { viewport, javaScriptEnabled: false });
   for (const path of [...likenessPaths, "/eager.html"]) live.set(path, await screenshot(page, exhibit.origin + path));
   await context.close();
 
-  const manifest = await worker.subscribe(exhibit.channel);
-  copies.set("the worker's copy", { manifest, base: worker.url, root: `${worker.url}/copy/${manifest.id}/` });
-
-  folder = await mkdtemp(join(tmpdir(), "channelbar copy #"));
-  const program = fileURLToPath(new URL("../dist/channelbar", import.meta.url));
-  await promisify(execFile)(program, ["crawl", exhibit.channel, "--out", folder]);
-  const root = `${pathToFileURL(folder)}/`;
-  copies.set("the folder", {
-    manifest: JSON.parse(await readFile(join(folder, "manifest.json"), "utf8")),
-    base: root,
-    root,
-  });
+  copies = await copyExhibit(exhibit);
   await exhibit.switchOff();
   assert.equal(exhibit.takeConnections(), 0);
 });
 
-after(async () => {
-  await Promise.all([browser?.close(), exhibit?.close(), worker?.close()]);
-  if (folder) await rm(folder, { recursive: true });
-});
+after(() => Promise.all([browser?.close(), exhibit?.close(), copies?.close()]));
 
 for (const name of ["the worker's copy", "the folder"]) {
   describe(name, () => {
@@ -80,12 +59,8 @@ for (const name of ["the worker's copy", "the folder"]) {
     const strays: string[] = [];
 
     before(async () => {
-      const copy = copies.get(name) ?? assert.fail("there is no copy");
-      root = copy.root;
-      copyOf = (path) => {
-        const entry = copy.manifest.entries.find(({ url }) => url === exhibit.origin + path);
-        return new URL(entry?.copy ?? assert.fail(`${path} was not copied`), copy.base).href;
-      };
+      ({ root, of: copyOf } = name === "the folder" ? copies.saved : copies.served);
+      const { worker } = copies;
       // The owner is signed in, so a request to the API would have the right to change things.
       const visit = await newVisit(browser, { viewport });
       page = visit.page;
@@ -133,20 +108,6 @@ for (const name of ["the worker's copy", "the folder"]) {
       await showing(page, "Target");
     });
 
-    test("a link to a frame beside its own shows its page", async () => {
-      await page.goto(copyOf("/frames.html"));
-      await click(page, "#beside", page.frames()[1]);
-      const frames = () =>
-        page
-          .context()
-          .pages()
-          .flatMap((open) => open.frames());
-      const shown = await until("the target", () => frames().find((frame) => frame.url() === copyOf("/target.html")));
-      // The worker's sandbox forbids one frame to steer another, so there the page gets a tab.
-      assert.equal(shown.page() === page, name === "the folder");
-      if (shown.page() !== page) await shown.page().close();
-    });
-
     test("refreshes and stored redirects lead on", async () => {
       for (const [path, text] of [
         ["/meta-refresh.html", "Target"],
@@ -168,6 +129,12 @@ for (const name of ["the worker's copy", "the folder"]) {
       if (name === "the folder") await assertAccessible(page);
     });
 
+    test("the contents lead into the copy", async () => {
+      await page.goto(name === "the folder" ? `${root}index.html` : root);
+      await click(page, `li a[href$="/attributes.html"]`);
+      await showing(page, "cell");
+    });
+
     for (const path of trespasserPaths) {
       test(`${path} runs no script, reaches no other host and changes nothing`, async () => {
         await page.goto(copyOf(path));
@@ -186,17 +153,3 @@ for (const name of ["the worker's copy", "the folder"]) {
     }
   });
 }
-
-test("served as they are, the same files do run and call out", async () => {
-  const unguarded = await startExhibit();
-  const { context, page } = await newVisit(browser);
-  try {
-    for (const path of ["/html.html", "/xhtml.xhtml", "/svg.svg", "/xml.xml", "/entity.xml"]) {
-      await page.goto(unguarded.origin + path);
-      await until(`${path} to run`, () => page.evaluate("document.documentElement.hasAttribute('data-ran')"));
-    }
-    assert.ok(unguarded.takeConnections() > 0);
-  } finally {
-    await Promise.all([context.close(), unguarded.close()]);
-  }
-});

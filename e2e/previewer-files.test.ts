@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
-import { copyFile, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { assertAccessible, siteDirectory } from "./support/browser.ts";
+import { startOrigin } from "./support/origin.ts";
 import { Previewer, usePreviewer } from "./support/previewer.ts";
+import { until } from "./support/worker.ts";
 
 const { blank, open, site } = usePreviewer();
 
@@ -57,19 +59,13 @@ test("a file is read as bytes, however it was saved, and downloads whole", async
 
 test("addresses, feeds and folders open, and a channel exports", async (t) => {
   const p = await open(t);
-  async function openAddress(address: string): Promise<void> {
-    await p.page.getByLabel("Address to open").fill(address);
-    await p.press("Open address");
-  }
-  await p.press("Open…");
-  await openAddress("https://unreachable.test/a.cdf");
+  await p.openAddress("https://unreachable.test/a.cdf");
   await p.sees("#open-status", "could not be reached");
-  await openAddress(`${site().url}samples/observatory/members.cdf`);
+  await p.openAddress(`${site().url}samples/observatory/members.cdf`);
   await p.sees(".bar-channel", "Night Sky for members");
   assert.equal(await p.page.getByLabel("Published at").inputValue(), `${site().url}samples/observatory/members.cdf`);
 
-  await p.press("Open…");
-  await openAddress(`${site().url}samples/harbour/tides.html`);
+  await p.openAddress(`${site().url}samples/harbour/tides.html`);
   await p.sees(".bar-row", "Notices to mariners");
 
   await p.paste(feed);
@@ -136,7 +132,7 @@ test("a draft survives a reload, a sample, a link and another tab", async (t) =>
   await p.sees(".bar-channel", "First tab");
   await p.press("Open…");
   await p.sees(".draft", "First tab");
-  assert.equal(await p.page.locator(".draft").count(), 3);
+  assert.equal(await p.page.locator(".draft").count(), 4);
   await assertAccessible(p.page);
   await p.press("Open Mine");
   await p.sees(".bar-channel", "Mine");
@@ -189,4 +185,74 @@ test("drafts from a newer version are left alone, and full storage is reported",
   await p.paste(channel("Mine"));
   await p.sees("#toast", "Download the file to keep it");
   assert.equal(await p.page.evaluate(() => localStorage.getItem("channelbar.draft.next")), '{"version": 2}');
+});
+
+test("pasting, or deleting everything, over a draft begins another", async (t) => {
+  const p = await open(t);
+  await p.paste(channel("Mine"));
+  await p.page.reload();
+  await p.sees(".bar-channel", "Mine");
+  await p.paste(channel("Other"));
+  await p.sees("#toast", "Your draft is kept");
+  for (const key of ["ControlOrMeta+a", "Delete"]) await p.editor.press(key);
+  await p.pasteAtCursor(feed);
+  await p.press("Make a channel from it");
+  await p.sees(".bar-row", "First post");
+  await p.page.reload();
+  await p.press("Open…");
+  for (const title of ["Mine", "Other", "Quay news"]) await p.sees(".draft", title);
+});
+
+test("closing Open cancels it, and a feed opened by address is a draft with no address", async (t) => {
+  let release = () => {};
+  const origin = await startOrigin({
+    "/slow.cdf": (_, response) => {
+      release = () => response.writeHead(200, { "Access-Control-Allow-Origin": "*" }).end(channel("Late"));
+    },
+    "/feed.xml": (_, response) => response.writeHead(200, { "Access-Control-Allow-Origin": "*" }).end(feed),
+  });
+  t.after(() => origin.close());
+  const p = await open(t);
+  await p.openAddress(`${origin.url}/slow.cdf`);
+  await until("the request", () => origin.requests.length);
+  await p.press("Close");
+  await p.paste(channel("Typed"));
+  await Promise.all([p.page.waitForEvent("requestfinished"), release()]);
+  await p.page.waitForTimeout(500);
+  assert.equal(await p.text(), channel("Typed"));
+
+  await p.openAddress(`${origin.url}/feed.xml`);
+  await p.sees(".bar-row", "First post");
+  await p.page.reload();
+  await p.sees(".bar-row", "First post");
+  assert.equal(await p.page.getByLabel("Published at").inputValue(), "");
+});
+
+test("line ends survive a paste and a share link, and a download is named as it is published", async (t) => {
+  const p = await open(t);
+  const text = `${channel("Mine", "\r\n")}\r\n`;
+  await p.paste(text);
+  await p.page.getByLabel("Published at").fill("https://quay.test/tide%20table.cdf?v=2");
+  await p.sees("#file-name", "tide table.cdf");
+  await p.page.evaluate("Object.defineProperty(navigator, 'clipboard', {})");
+  await p.press("Share");
+  await p.page.getByRole("heading", { name: "Share this file" }).waitFor();
+  await assertAccessible(p.page);
+  const reader = await blank(t);
+  await reader.goto(await p.page.locator("#share-link").inputValue());
+  const { name, bytes } = await reader.download("Download");
+  assert.deepEqual([name, bytes.toString()], ["tide table.cdf", text]);
+});
+
+test("a draft and a share link of version 1 open whole", async (t) => {
+  const stored = JSON.parse(await readFile(new URL("testdata/previewer-1.json", import.meta.url), "utf8"));
+  const p = await open(t);
+  await p.page.evaluate((drafts) => void Object.assign(localStorage, drafts), stored.localStorage);
+  await p.page.reload();
+  await p.sees(".bar-channel", "Old 語");
+  assert.equal((await p.download("Download")).bytes.toString(), stored.text);
+  const reader = await blank(t);
+  await reader.goto(site().url + stored.fragment);
+  assert.equal(await reader.text(), stored.text.replaceAll("\r", ""));
+  assert.equal(await reader.page.getByLabel("Published at").inputValue(), "https://quay.test/old.cdf");
 });

@@ -150,8 +150,11 @@ test("each kind of channel shows its own parts", async (t) => {
 test("the Publish tab gives a button for the chosen style and instance", async (t) => {
   const p = await open(t, { permissions: ["clipboard-read", "clipboard-write"] });
   await p.tab("Publish");
+  await p.sees("#view-publish .notice", "would subscribe to the sample");
+  assert.equal(await p.page.locator(".snippet").count(), 0);
+  const channel = `${site().url}index.html`;
+  await p.page.getByLabel("Published at").fill(channel);
   const sample = p.page.getByRole("link", { name: "Add Active Channel" });
-  const channel = `${site().url}samples/harbour/harbour.cdf`;
   assert.equal(await sample.getAttribute("href"), `${site().url}subscribe.html?url=${encodeURIComponent(channel)}`);
 
   await p.press("Badge, 88×31");
@@ -168,4 +171,35 @@ test("the Publish tab gives a button for the chosen style and instance", async (
   await p.page.getByLabel("Published at").fill("");
   await p.sees("#view-publish .notice", "Fill in “Published at”");
   assert.deepEqual(p.visit.blocked, []);
+
+  await p.page.getByLabel("instance").fill(site().url);
+  await p.page.getByLabel("Published at").fill("https://quay.test/a.cdf");
+  await p.sees("#reach", "Visitors could not read this channel");
+  await p.page.getByLabel("Published at").fill(`${site().url}absent.cdf`);
+  await p.sees("#reach", "status 404");
+  assert.match(p.visit.errors.splice(0).join(), /404/);
+});
+
+test("retyping a number in the schedule form changes only that number", async (t) => {
+  const p = await open(t);
+  const text = (hour: string) =>
+    `<Channel>\n<Schedule>\n<LatestTime Hour='${hour}' /> <!-- before the boats -->\n<IntervalTime Day="1"/>\n</Schedule>\n</Channel>`;
+  await p.paste(text("5"));
+  await p.sees(".sentence", "05:00");
+  const field = p.page.getByLabel("Latest, Hours");
+  for (const key of ["End", "Backspace", "7"]) await field.press(key);
+  await p.sees(".sentence", "07:00");
+  assert.equal(await p.text(), text("7"));
+  for (const key of ["Backspace", "Tab"]) await field.press(key);
+  await p.page.locator(".cm-line", { hasText: "LatestTime" }).waitFor({ state: "detached" });
+});
+
+test("Fix all moves an element with its comments", async (t) => {
+  const p = await open(t);
+  const [item, title] = ['<!-- news -->\n<ITEM HREF="a.html"/>\n', "<!-- short -->\n<TITLE>Quay</TITLE> <!-- ours -->\n"];
+  await p.paste(`<CHANNEL HREF="index.html">\n${item}${title}</CHANNEL>`);
+  await p.sees("#problems", "Move it above the items");
+  await p.press("Fix all");
+  await p.page.getByRole("button", { name: "Move it above the items" }).waitFor({ state: "detached" });
+  assert.ok((await p.text()).includes(title + item), await p.text());
 });

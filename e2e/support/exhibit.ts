@@ -1,7 +1,10 @@
 // A small site that uses every way of naming a URL, and every way of trying to run or call out.
 import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer, type OutgoingHttpHeaders, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 
 interface Answer {
@@ -70,6 +73,30 @@ function likenesses(origin: string, assets: string): Record<string, Answer> {
 
 export const likenessPaths = Object.keys(likenesses("", "")).filter((path) => !path.endsWith(".css"));
 
+/** A page of what browsers load over HTTP and refuse from a file. */
+function guarded(): Record<string, Answer> {
+  // Any font will do, and Playwright brings one.
+  const assets = fileURLToPath(new URL("../../node_modules/playwright-core/lib/vite/recorder/assets/", import.meta.url));
+  const font = readFileSync(join(assets, readdirSync(assets).find((name) => name.endsWith(".ttf")) ?? ""));
+  return {
+    "/guarded.html": page(`<style>@font-face{font-family:Own;src:url(/own.ttf)} .box{background:navy} .a{color:teal} video{visibility:hidden}
+      :root{--icon:url(/drawing.svg)}</style><link rel=stylesheet href=/css/mask.css>
+      <svg class=box><use href="/sprite.svg#box"/></svg><svg class="box a"><use xlink:href="sprite.svg#dot"/></svg>
+      <i class="box masked"></i><i class=box style="mask:var(--icon)"></i><i class=box style="filter:url(/sprite.svg#pale)"></i>
+      <b style="font-family:Own">&#xea60;</b><video><track default src=/words.vtt></video>`),
+    "/css/mask.css": file("text/css", ".masked{mask-image:url(../drawing.svg)}"),
+    "/sprite.svg": file(
+      "image/svg+xml",
+      `<?xml version="1.0"?>${svgRoot}><filter id="pale"><feFlood flood-color="pink"/></filter>
+      <symbol id="box" viewBox="0 0 4 4"><title>é</title><rect width="3" height="3" fill="gold"/><use x:href="#small"/></symbol>
+      <symbol id="dot" viewBox="0 0 4 4"><rect width="2" height="4" fill="currentColor"/></symbol>
+      <defs><rect id="small" width="1" height="1" fill="red"/></defs></svg>`,
+    ),
+    "/words.vtt": file("text/vtt", "WEBVTT\n\n00:00.000 --> 00:09.000\nAhoy\n"),
+    "/own.ttf": file("font/ttf", font),
+  };
+}
+
 function journeys(origin: string, outsider: string): Record<string, Answer> {
   return {
     "/links.html":
@@ -93,7 +120,7 @@ function journeys(origin: string, outsider: string): Record<string, Answer> {
 
 /** Files that try to run a script, which would mark the root element, and to reach the outsider. */
 function trespassers(origin: string, outsider: string): Record<string, Answer> {
-  const run = `document.documentElement.setAttribute('data-ran','');fetch('/api/channels',{method:'POST'});fetch('${outsider}')`;
+  const run = `document.documentElement.setAttribute('data-ran','');fetch('/api/channels',{method:'POST'});fetch('${outsider}/ran')`;
   const xhtml = `xmlns="http://www.w3.org/1999/xhtml"`;
   const markup = `<script>${run}</script><script src="/run.js"></script><img src="${outsider}/i" onerror="${run}"/>
     <link rel="preconnect" href="${outsider}"/><link rel="prefetch" href="${outsider}/p"/><link rel="stylesheet" href="${outsider}/s"/>
@@ -117,6 +144,10 @@ function trespassers(origin: string, outsider: string): Record<string, Answer> {
     ),
     "/hidden.html": page(`<math></svg><style><p><link rel=preconnect href=${outsider}>
       <meta http-equiv=refresh content="0;url=${outsider}/r">`),
+    "/hidden-handler.html": page(`<math></svg><style><img src=x onerror="${run}"></style>
+      <svg><desc><style><a title="</style><img src=x onerror=&quot;${run}&quot;>"></style></desc></svg>
+      <svg><a><set attributeName=href to="javascript:${run}"/><rect id=animated width=99 height=99 /></a></svg>
+      <embed src="data:image/svg+xml,${encodeURIComponent(drawing)}"><iframe src="java&#9;script:top.${run}"></iframe>`),
     "/disguised.html": file("text/plain", `<html><script>${run}</script>`),
     "/leaving.html": page(`<meta http-equiv=refresh content="0;url=${outsider}/r"><base href="${origin}">`),
     "/run.js": file("text/javascript", run),
@@ -140,6 +171,8 @@ export interface Exhibit {
   outsider: string;
   /** How many connections the outsider has had since the last call. */
   takeConnections(): number;
+  /** The paths that the outsider has been asked for since the last call. */
+  takeRequests(): string[];
   /** Leaves only the outsider running. */
   switchOff(): Promise<void>;
   close(): Promise<void>;
@@ -154,14 +187,18 @@ export async function startExhibit(): Promise<Exhibit> {
   };
   const [site, sitePort] = await listen(answer);
   const [assetHost, assetPort] = await listen(answer);
-  const [outside, outsidePort] = await listen((_, response) => response.end("live"));
+  const requests: string[] = [];
+  const [outside, outsidePort] = await listen(({ url = "" }, response) => {
+    requests.push(url);
+    response.end("live");
+  });
   let connections = 0;
   outside.on("connection", () => connections++);
 
   const origin = `http://127.0.0.1:${sitePort}`;
   const outsider = `http://localhost:${outsidePort}`;
   Object.assign(files, likenesses(origin, `http://127.0.0.1:${assetPort}`));
-  Object.assign(files, journeys(origin, outsider), trespassers(origin, outsider));
+  Object.assign(files, guarded(), journeys(origin, outsider), trespassers(origin, outsider));
   const items = Object.keys(files).map((path) => `<ITEM HREF="${path}"><TITLE>${path}</TITLE></ITEM>`);
   files["/exhibit.cdf"] = file("application/x-cdf", `<CHANNEL><TITLE>Exhibit</TITLE>${items.join("\n")}</CHANNEL>`);
   const switchOff = async () => void (await Promise.all([stop(site), stop(assetHost)]));
@@ -174,6 +211,7 @@ export async function startExhibit(): Promise<Exhibit> {
       connections = 0;
       return taken;
     },
+    takeRequests: () => requests.splice(0),
     switchOff,
     close: async () => void (await Promise.all([switchOff(), stop(outside)])),
   };

@@ -65,6 +65,12 @@ export class Previewer {
     await this.page.getByRole("dialog").waitFor({ state: "hidden" });
   }
 
+  async openAddress(address: string): Promise<void> {
+    if (!(await this.page.getByRole("dialog").isVisible())) await this.press("Open…");
+    await this.page.getByLabel("Address to open").fill(address);
+    await this.press("Open address");
+  }
+
   async download(button: string): Promise<{ name: string; bytes: Buffer }> {
     const [download] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
     return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };

@@ -6,8 +6,9 @@ import { Drafts } from "./previewer/drafts.ts";
 import { filesOf } from "./previewer/files.ts";
 import { cdfLanguage, showReply } from "./previewer/language.ts";
 import { readShared, shareLink } from "./previewer/share.ts";
-import { newSource, type SourceText, sourceOf, sourceText } from "./previewer/source.ts";
+import { fileName, newSource, type SourceText, sourceOf, sourceText } from "./previewer/source.ts";
 import { notify } from "./previewer/toast.ts";
+import { serveTrials } from "./previewer/trials.ts";
 import { Workspace } from "./previewer/workspace.ts";
 import { compile, start } from "./shared/wasm.ts";
 
@@ -36,7 +37,7 @@ function hostFor(workspace: Workspace) {
   const { view } = workspace;
   return {
     ask: (action: string, value: string) => analysis.ask(action, value),
-    source: () => sourceOf(view.state),
+    source: () => ({ ...sourceOf(view.state), name: fileName(sourceOf(view.state)) }),
     open: (name: string, url: string, text: string, keep: boolean, remark: string) =>
       workspace.open(newSource(name, url, text), keep, remark),
     drafts() {
@@ -49,6 +50,8 @@ function hostFor(workspace: Workspace) {
       if (source) workspace.open(source, true);
     },
     removeDraft: (id: string) => drafts.remove(id),
+    draftRisk: () => drafts.risk(),
+    serveTrials,
     shareLink: () => shareLink(sourceText(view.state)),
     filesOf,
     notify,

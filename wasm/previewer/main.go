@@ -18,8 +18,6 @@ import (
 
 func main() {
 	if js.Global().Get("document").Truthy() {
-		// The heap is small, and collecting it is slow in WebAssembly.
-		debug.SetGCPercent(400)
 		serveSession(func() {})
 		page.Start()
 	} else {

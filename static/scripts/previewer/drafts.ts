@@ -29,9 +29,32 @@ function readAll(): Draft[] {
   }
 }
 
+function isSafariTab(): boolean {
+  return navigator.vendor.startsWith("Apple") && !matchMedia("(display-mode: standalone)").matches;
+}
+
 export class Drafts {
   /** For each source, the draft that this tab last read or wrote. */
   private readonly known = new Map<string, { id: string; savedAt: number }>();
+
+  private asked = false;
+  private persistent = false;
+
+  /** Asks, once, that the browser never evict the drafts. It gives the risk that remains, the first time. */
+  async protect(): Promise<string> {
+    if (this.asked) return "";
+    this.asked = true;
+    this.persistent = (await navigator.storage?.persist?.().catch(() => false)) ?? false;
+    return isSafariTab() ? this.risk() : "";
+  }
+
+  /** A sentence on how drafts could be lost, or nothing. */
+  risk(): string {
+    if (this.persistent) return "";
+    return isSafariTab()
+      ? "Safari deletes drafts after seven days without a visit. Download the file, or work in this site as an app on your Home Screen or Dock."
+      : "The browser may delete drafts when it is short of space. Download what you want to keep.";
+  }
 
   /** Newest first. */
   list(): Draft[] {
@@ -68,11 +91,16 @@ export class Drafts {
     const known = this.known.get(source.id);
     // savedAt comes first, so that a large draft need not be parsed to learn who wrote it last.
     const ours = known && localStorage.getItem(prefix + known.id)?.startsWith(`{"savedAt":${known.savedAt},`);
-    const id = ours ? known.id : newId();
+    const id = ours ? known.id : (this.twin(source)?.id ?? newId());
     const draft: Draft = { savedAt: Date.now(), ...source, id, version, title };
     localStorage.setItem(prefix + id, JSON.stringify(draft));
     this.known.set(source.id, { id, savedAt: draft.savedAt });
     sessionStorage.setItem(tabKey, id);
+  }
+
+  /** A draft that already holds just this, so that pasting a file twice makes no second one. */
+  private twin({ text, url, crlf }: SourceText): Draft | undefined {
+    return this.list().find((draft) => draft.text === text && draft.url === url && draft.crlf === crlf);
   }
 
   remove(id: string): void {

@@ -7,8 +7,10 @@ const maxTextBytes = 8 << 20;
 /** Chromium opens no longer URL. */
 const maxLinkLength = 2 << 20;
 
-export async function shareLink({ name, url, text }: SourceText): Promise<string> {
-  const packed = new Blob([text]).stream().pipeThrough(new CompressionStream("deflate"));
+export async function shareLink({ name, url, text, crlf }: SourceText): Promise<string> {
+  const packed = new Blob([crlf ? text.replaceAll("\n", "\r\n") : text])
+    .stream()
+    .pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   const fields = new URLSearchParams({ v: version, name, url: withoutPassword(url) });

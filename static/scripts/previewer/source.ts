@@ -2,6 +2,7 @@
 
 import { invertedEffects, isolateHistory } from "@codemirror/commands";
 import { EditorState, type Extension, StateEffect, StateField, type TransactionSpec } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
 
 export interface Source {
   /** Names its draft. */
@@ -50,21 +51,43 @@ export function sourceText(state: EditorState): SourceText {
 
 const samples = new URL("samples/", location.href).href;
 
-/** Text that takes the place of a whole sample is another file: it must not keep the sample's name and address. */
-const leaveSample = EditorState.transactionExtender.of((transaction) => {
+const leastFileLength = 16;
+/** CodeMirror turns every line end into \n, so a paste's own are noted as it passes. */
+let pastedCrlf = false;
+
+/** Typing, pasting or deleting over nearly all of a file begins another, so that its draft is not overwritten. */
+const beginAnother = EditorState.transactionExtender.of((transaction) => {
   const { startState, changes } = transaction;
-  if (!transaction.isUserEvent("input") || !sourceOf(startState).url.startsWith(samples)) return null;
-  let whole = false;
+  if (!transaction.isUserEvent("input") && !transaction.isUserEvent("delete")) return null;
+  const { length } = startState.doc;
+  const pasted = transaction.isUserEvent("input.paste");
+  let replaced = 0;
   changes.iterChangedRanges((from, to) => {
-    whole ||= to - from === startState.doc.length;
+    replaced = Math.max(replaced, to - from);
   });
-  return whole ? { effects: replaceSource.of(newSource("channel.cdf", "", "")) } : null;
+  if (length === 0 ? !pasted : length < leastFileLength || replaced < 0.8 * length) return null;
+  const { url, crlf, shared } = sourceOf(startState);
+  const another = newSource("channel.cdf", url.startsWith(samples) ? "" : url, "", shared);
+  return { effects: replaceSource.of({ ...another, crlf: pasted ? pastedCrlf : crlf }) };
 });
+
+/** The name that the file must have to be found where it is published. */
+export function fileName({ name, url }: Source): string {
+  try {
+    return decodeURIComponent(/[^/]+\.(cdf|xml)$/i.exec(new URL(url).pathname)?.[0] ?? name);
+  } catch {
+    return name;
+  }
+}
 
 export function trackSource({ text: _, ...initial }: SourceText): Extension {
   return [
     field.init(() => initial),
-    leaveSample,
+    beginAnother,
+    EditorView.clipboardInputFilter.of((text) => {
+      pastedCrlf = text.includes("\r\n");
+      return text;
+    }),
     invertedEffects.of(({ effects, startState }) =>
       effects.some((effect) => effect.is(replaceSource)) ? [replaceSource.of(sourceOf(startState))] : [],
     ),

@@ -5,7 +5,7 @@ import type { EditorState, Extension } from "@codemirror/state";
 import { EditorView, runScopeHandlers, type ViewUpdate } from "@codemirror/view";
 import type { Drafts } from "./drafts.ts";
 import { createEditor } from "./editor.ts";
-import { opening, type SourceText, setAddress, sourceOf, sourceText, trackSource } from "./source.ts";
+import { fileName, opening, type SourceText, setAddress, sourceOf, sourceText, trackSource } from "./source.ts";
 import { notify } from "./toast.ts";
 
 const addressField = document.getElementById("address") as HTMLInputElement;
@@ -13,6 +13,8 @@ const undoButton = document.getElementById("undo") as HTMLButtonElement;
 const redoButton = document.getElementById("redo") as HTMLButtonElement;
 const nameLabel = document.getElementById("file-name") as HTMLElement;
 const savedLabel = document.getElementById("saved") as HTMLElement;
+
+const keptNotice = "Your draft is kept under Open.";
 
 export class Workspace {
   readonly view: EditorView;
@@ -54,14 +56,14 @@ export class Workspace {
     if (!saved && !confirm("Your draft could not be saved in this browser. Open the other file all the same?")) return;
     const hadDraft = saved && this.drafts.idOf(sourceOf(this.view.state)) !== undefined;
     this.view.dispatch(opening(this.view.state, source));
-    notify([`Opened ${source.name}.`, remark, hadDraft && "Your draft is kept under Open."].filter(Boolean).join(" "));
+    notify([`Opened ${source.name}.`, remark, hadDraft && keptNotice].filter(Boolean).join(" "));
     if (keep) this.saveSoon();
   }
 
   /** Stores what has changed, and reports whether all is stored. */
   save(): boolean {
     clearTimeout(this.saveTimer);
-    if (!this.unsaved) return true;
+    if (!this.unsaved || (this.unsaved.doc.length === 0 && !this.drafts.idOf(sourceOf(this.unsaved)))) return true;
     try {
       this.drafts.save(sourceText(this.unsaved), this.title);
     } catch {
@@ -73,6 +75,7 @@ export class Workspace {
     this.unsaved = undefined;
     this.saveFailed = false;
     savedLabel.textContent = "Draft saved";
+    void this.drafts.protect().then((news) => news && notify(news));
     // From here on a reload should bring back the draft, not the link that it began as.
     if (location.hash.includes("text=")) history.replaceState(null, "", location.pathname + location.search);
     return true;
@@ -87,11 +90,14 @@ export class Workspace {
   private onUpdate({ state, startState, docChanged, transactions }: ViewUpdate): void {
     const [source, before] = [sourceOf(state), sourceOf(startState)];
     if (source.id !== before.id) {
-      this.save();
+      const saved = this.save();
       this.unsaved = undefined;
       this.showSource();
-      if (this.drafts.idOf(source) || transactions.some((step) => step.isUserEvent("input"))) this.saveSoon();
+      const edited = transactions.some((step) => step.isUserEvent("input") || step.isUserEvent("delete"));
+      if (edited && saved && this.drafts.idOf(before)) notify(keptNotice);
+      if (this.drafts.idOf(source) || edited) this.saveSoon();
     } else if (docChanged || source !== before) {
+      nameLabel.textContent = fileName(source);
       this.saveSoon();
     }
     undoButton.disabled = undoDepth(state) === 0;
@@ -101,7 +107,7 @@ export class Workspace {
   private showSource(): void {
     const source = sourceOf(this.view.state);
     addressField.value = source.url;
-    nameLabel.textContent = source.name;
+    nameLabel.textContent = fileName(source);
     savedLabel.textContent = this.drafts.idOf(source) ? "Draft saved" : "";
   }
 }

@@ -15,11 +15,11 @@ export async function compile(url: string): Promise<WebAssembly.Module> {
 }
 
 /** Runs a Go program until its main blocks; by then it has set whatever globals it offers. */
-export async function start(module: WebAssembly.Module): Promise<void> {
+export async function start(module: WebAssembly.Module, onExit?: () => void): Promise<void> {
   const go = new Go();
   // See "Memory under wasm" in docs/architecture.md.
-  go.env = { GODEBUG: "gcstoptheworld=2" };
-  void go.run(await WebAssembly.instantiate(module, go.importObject));
+  go.env = { GODEBUG: "gcstoptheworld=2", GOGC: "400" };
+  void go.run(await WebAssembly.instantiate(module, go.importObject)).then(onExit);
 }
 
 const started = new Map<string, Promise<void>>();
@@ -28,7 +28,7 @@ const started = new Map<string, Promise<void>>();
 export function load(url: string): Promise<void> {
   let loading = started.get(url);
   if (!loading) {
-    loading = compile(url).then(start);
+    loading = compile(url).then((module) => start(module));
     loading.catch(() => started.delete(url));
     started.set(url, loading);
   }

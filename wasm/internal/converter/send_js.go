@@ -48,6 +48,8 @@ func load() error {
 	// Streaming needs this media type, which plain file servers often do not know.
 	response = global.Get("Response").New(response.Get("body"), map[string]any{"headers": map[string]any{"Content-Type": "application/wasm"}})
 	runtime := global.Get("Go").New()
+	// See "Memory under wasm" in docs/architecture.md.
+	runtime.Set("env", map[string]any{"GODEBUG": "gcstoptheworld=2", "GOGC": "400"})
 	module, err := ui.Await(global.Get("WebAssembly").Call("instantiateStreaming", response, runtime.Get("importObject")))
 	if err == nil {
 		runtime.Call("run", module.Get("instance"))

@@ -74,11 +74,25 @@ func Download(name, mediaType string, data []byte) {
 }
 
 // Copy puts text on the clipboard. It blocks, like Await.
-func Copy(text string) error {
+func Copy(text string) error { return CopyLater(js.ValueOf(text)) }
+
+// CopyLater is Copy for the promise of a text. Safari allows copying only during the click, so it
+// must be called before anything is awaited.
+func CopyLater(text js.Value) error {
 	clipboard := js.Global().Get("navigator").Get("clipboard")
 	if !clipboard.Truthy() {
 		return errors.New("the browser offers the clipboard only to HTTPS pages")
 	}
-	_, err := Await(clipboard.Call("writeText", text))
+	if item := js.Global().Get("ClipboardItem"); item.Truthy() {
+		_, err := Await(clipboard.Call("write", []any{item.New(map[string]any{"text/plain": text})}))
+		if err == nil {
+			return nil
+		}
+	}
+	// Older browsers take no promise, but let the click last longer.
+	text, err := Await(text)
+	if err == nil {
+		_, err = Await(clipboard.Call("writeText", text))
+	}
 	return err
 }

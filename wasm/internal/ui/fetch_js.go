@@ -21,6 +21,8 @@ type Request struct {
 	Body    []byte
 	// MaxBytes limits the answer's body; 0 sets no limit.
 	MaxBytes int
+	// Anonymous leaves out the cookies, to be answered as any visitor would.
+	Anonymous bool
 	// Timeout is 30 seconds when 0.
 	Timeout time.Duration
 }
@@ -67,6 +69,9 @@ func Fetch(request Request) (*Response, error) {
 		headers[name] = value
 	}
 	options := map[string]any{"headers": headers, "signal": signal, "cache": "no-cache"}
+	if request.Anonymous {
+		options["credentials"] = "omit"
+	}
 	if request.Method != "" {
 		options["method"] = request.Method
 	}

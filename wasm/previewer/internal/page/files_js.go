@@ -36,12 +36,16 @@ type intent int
 const (
 	asLogos intent = iota
 	asChannel
+	// asSite is the folder that the text in the editor will be published in.
+	asSite
 	// asEither is a drop: a folder with images and no CDF is taken to be logos.
 	asEither
 )
 
 func (p *page) bindFiles() {
-	for id, meant := range map[string]intent{"pick-file": asChannel, "pick-folder": asChannel, "pick-logos": asLogos, "pick-logo-folder": asLogos} {
+	for id, meant := range map[string]intent{
+		"pick-file": asChannel, "pick-folder": asChannel, "pick-logos": asLogos, "pick-logo-folder": asLogos, "pick-site": asSite,
+	} {
 		input := ui.ByID(id)
 		ui.On(input.Value, "change", func(ui.Event) {
 			go p.receive(p.host.Call("filesOf", input.Value), meant)
@@ -83,48 +87,55 @@ func (p *page) receive(listing js.Value, meant intent) {
 	slices.SortFunc(others, func(a, b droppedFile) int { return shallower(a.path, b.path) })
 	channel := slices.IndexFunc(others, func(file droppedFile) bool { return hasExtension(file.path, ".cdf") })
 	p.images.add(images)
+	pages := slices.ContainsFunc(others, func(file droppedFile) bool { return hasExtension(file.path, ".html", ".htm") })
+	folder := newSiteFolder(slices.Concat(others, images))
 	switch {
+	case meant == asSite, meant == asEither && channel < 0 && pages && folder != nil && p.tab == "crawl":
+		p.useFolder(folder)
 	case meant == asLogos && len(images) == 0:
 		p.host.report(errors.New("there is no image among those files"))
 	case meant == asLogos, len(images) > 0 && (len(others) == 0 || meant == asEither && channel < 0):
 		ui.ByID("open-dialog").Call("close")
+		if pages {
+			p.useFolder(folder)
+		}
 		p.host.notify(fmt.Sprintf("Images added: %d. They stand in for logos of the same name until this page is closed.", len(images)))
 	case channel >= 0 || len(others) == 1 && !strings.Contains(others[0].path, "/"):
-		p.opening(func() error { return p.openFile(others[max(channel, 0)]) })
+		p.opening(func() (channelText, error) { return openFile(others[max(channel, 0)], folder) })
 	default:
-		p.opening(func() error { return p.openFolder(others) })
+		p.opening(func() (channelText, error) { return openFolder(others, folder) })
 	}
 }
 
-func (p *page) openFile(file droppedFile) error {
+func openFile(file droppedFile, folder *siteFolder) (channelText, error) {
 	body, err := file.read()
 	if err != nil {
-		return err
+		return channelText{}, err
 	}
-	return p.openBytes(file.path, converter.File{Body: body}, nil)
+	channel, err := readChannel(converter.File{Body: body}, ui.Value("encoding"), nil)
+	channel.name, channel.keep, channel.folder = cdfName(file.path), true, folder
+	return channel, err
 }
 
 // openFolder makes a channel of a folder's pages.
-func (p *page) openFolder(folder []droppedFile) error {
+func openFolder(pages []droppedFile, folder *siteFolder) (channelText, error) {
 	var files []converter.File
 	total := 0
-	for _, file := range folder {
+	for _, file := range pages {
 		if !hasExtension(file.path, ".html", ".htm") {
 			continue
 		}
 		body, err := file.read()
 		if total += len(body); err != nil || total > maxFileBytes {
-			return cmp.Or(err, fmt.Errorf("the folder's pages are larger than the limit of %d MiB", maxFileBytes>>20))
+			return channelText{}, cmp.Or(err, fmt.Errorf("the folder's pages are larger than the limit of %d MiB", maxFileBytes>>20))
 		}
 		// Paths begin with the folder's own name, which is no part of the site.
 		files = append(files, converter.File{URL: file.path[strings.IndexByte(file.path, '/')+1:], Body: body})
 	}
 	imported, err := converter.ImportFolder(files, "")
-	if err == nil {
-		channel := importedText(imported)
-		p.host.open("channel.cdf", "", channel.text, true, channel.remark)
-	}
-	return err
+	channel := importedText(imported)
+	channel.folder = folder
+	return channel, err
 }
 
 func hasExtension(name string, extensions ...string) bool {

@@ -40,9 +40,9 @@ func (h host) source() (current source) {
 	return current
 }
 
-// open puts a file in the editor. With keep, it is a draft even if it is never edited.
-func (h host) open(name, url, text string, keep bool, remark string) {
-	h.Call("open", name, url, text, keep, remark)
+// open puts a file in the editor.
+func (h host) open(file channelText) {
+	h.Call("open", file.name, file.url, file.text, file.keep, file.remark)
 }
 
 func (h host) notify(text string) { h.Call("notify", text) }

@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -18,24 +19,35 @@ import (
 // maxFileBytes leaves room for feeds and sitemaps, which may be larger than a CDF.
 const maxFileBytes = 50 << 20
 
-// bindDialog keeps an encoding that was named for one file from applying to the next.
+// slowOpening is how long a dropped file may take before the dialog shows, where it can be cancelled.
+const slowOpening = 300 * time.Millisecond
+
+// opener reads a channel. With errUndecodable it gives a text all the same.
+type opener func() (channelText, error)
+
+// bindDialog makes closing it cancel what is being opened, and keeps an encoding that was named for
+// one file from applying to the next.
 func (p *page) bindDialog() {
-	ui.On(ui.ByID("open-dialog").Value, "close", func(ui.Event) {
-		p.reopen = nil
-		ui.ByID("encoding").Set("value", "")
+	dialog := ui.ByID("open-dialog")
+	ui.On(dialog.Value, "close", func(ui.Event) {
+		if !dialog.HasAttribute("open") {
+			p.reopen = nil
+			ui.ByID("encoding").Set("value", "")
+		}
 	})
 }
 
 func (p *page) actOnOpening(action, value string) {
 	switch action {
 	case "show-open":
+		p.openings++
 		p.showDialog()
 	case "open-url":
-		p.opening(func() error { return p.openURL(ui.Value("open-url")) })
+		p.opening(func() (channelText, error) { return p.openURL(ui.Value("open-url")) })
 	case "open-sample":
-		p.opening(func() error { return p.openSample(value) })
+		p.opening(func() (channelText, error) { return openSample(value) })
 	case "import-text":
-		p.host.report(p.importText())
+		p.opening(p.importText)
 	case "encoding":
 		if p.reopen != nil {
 			p.opening(p.reopen)
@@ -59,13 +71,32 @@ func (p *page) showDialog(status ...*ui.Node) {
 	}
 }
 
-// opening runs open, then closes the dialog or says in it what went wrong.
-func (p *page) opening(open func() error) {
-	p.draw("open-status", ui.Say("p notice", "Opening…"))
+// opening runs open and, unless the dialog has been closed or used again meanwhile, puts the channel
+// in the editor or says what went wrong.
+func (p *page) opening(open opener) {
+	p.openings++
 	p.reopen = nil
-	err := open()
+	dialog, attempt := ui.ByID("open-dialog"), p.openings
+	p.draw("open-status", ui.Say("p notice", "Opening…"))
+	shown := dialog.HasAttribute("open")
+	slow := time.AfterFunc(slowOpening, func() {
+		if !shown && attempt == p.openings {
+			shown = true
+			p.showDialog(ui.Say("p notice", "Opening…"))
+		}
+	})
+	channel, err := open()
+	slow.Stop()
+	if attempt != p.openings || shown && !dialog.HasAttribute("open") {
+		return
+	}
+	if err == nil || errors.Is(err, errUndecodable) {
+		channel.keep = channel.keep && err == nil
+		p.host.open(channel)
+		p.useFolder(channel.folder)
+	}
 	if err == nil {
-		ui.ByID("open-dialog").Call("close")
+		dialog.Call("close")
 		return
 	}
 	p.showDialog(ui.Say("p notice error", api.Sentence(err.Error())))
@@ -82,7 +113,7 @@ func (p *page) drawDrafts() {
 		Open            bool
 	}
 	_ = decode(p.host.Call("drafts"), &drafts)
-	list := ui.El("div draft-list")
+	list, risk := ui.El("div draft-list"), p.host.Call("draftRisk").String()
 	for _, draft := range drafts {
 		title := cmp.Or(draft.Title, "Untitled")
 		row := ui.El("div row draft", ui.Say("b", title),
@@ -95,46 +126,58 @@ func (p *page) drawDrafts() {
 		}
 		list.Add(row)
 	}
-	p.draw("drafts", ui.If(len(drafts) > 0, ui.Say("h3", "Your drafts, in this browser")), ui.If(len(drafts) > 0, list))
+	p.draw("drafts", ui.If(len(drafts) > 0, ui.Say("h3", "Your drafts, in this browser")), ui.If(len(drafts) > 0, list),
+		ui.If(len(drafts) > 0 && risk != "", ui.Say("p muted small", risk)))
 }
 
-func (p *page) openSample(name string) error {
+func openSample(name string) (channelText, error) {
 	file, err := fetchFile(ui.PageURL("samples/" + name))
-	if err == nil {
-		p.host.open(cdfName(name), file.URL, string(file.Body), false, "")
-	}
-	return err
+	return channelText{name: cdfName(name), url: file.URL, text: string(file.Body)}, err
 }
 
-func (p *page) openURL(typed string) error {
+func (p *page) openURL(typed string) (channelText, error) {
 	if typed = strings.TrimSpace(typed); !strings.Contains(typed, "://") {
 		typed = "https://" + typed
 	}
 	address, err := weburl.Parse(typed)
 	if err != nil || !address.IsWeb() {
-		return errors.New("that is not an http or https address")
+		return channelText{}, errors.New("that is not an http or https address")
 	}
-	if p.workerMayFetch(address) && ui.Value("encoding") == "" {
-		var preview struct{ URL, Text string }
-		if err := ui.FetchJSON("POST", "api/preview", map[string]string{"url": address.String()}, &preview); err != nil {
-			return err
-		}
-		p.host.open(cdfName(preview.URL), preview.URL, preview.Text, false, "")
-		return checkDecoded(preview.Text, nil, "in the encoding that it declares")
+	// Other sites seldom let a browser read them.
+	if !strings.HasPrefix(address.String(), ui.PageURL("/")) && p.instanceCarries(address, false) {
+		return openThroughInstance(address, ui.Value("encoding"))
 	}
 	file, err := fetchFile(address.WithoutUserinfo().String())
 	if err != nil {
-		return err
+		return channelText{}, err
 	}
-	return p.openBytes(file.URL, file, fetchFile)
+	return readChannel(file, ui.Value("encoding"), fetchFile)
 }
 
-// workerMayFetch is for addresses on other sites, which seldom let a browser read them.
-func (p *page) workerMayFetch(address weburl.URL) bool {
+func openThroughInstance(address weburl.URL, encoding string) (channelText, error) {
+	var preview struct {
+		URL, Text, Format string
+		Notes             []string
+	}
+	if err := ui.FetchJSON("POST", "api/preview?encoding="+url.QueryEscape(encoding), api.Subscribe{URL: address.String()}, &preview); err != nil {
+		return channelText{}, err
+	}
+	if preview.Format != "cdf" {
+		return importedText(converter.Imported{CDF: preview.Text, Format: preview.Format, Notes: preview.Notes}), nil
+	}
+	channel := channelText{name: cdfName(preview.URL), url: preview.URL, text: preview.Text}
+	return channel, checkDecoded(preview.Text, nil, cmp.Or(encoding, "in the encoding that it declares"))
+}
+
+// instanceCarries reports whether this site has an instance that would fetch the address for the
+// user or, if anonymous, for any visitor.
+func (p *page) instanceCarries(address weburl.URL, anonymous bool) bool {
+	if !p.worker {
+		return false
+	}
 	var instance api.Instance
-	return p.worker && !strings.HasPrefix(address.String(), ui.PageURL("/")) &&
-		ui.FetchJSON("GET", "instance.json?url="+url.QueryEscape(address.WithoutUserinfo().String()), nil, &instance) == nil &&
-		instance.MaySubscribe != nil && *instance.MaySubscribe
+	answer, err := ui.Fetch(ui.Request{URL: "instance.json?url=" + url.QueryEscape(address.WithoutUserinfo().String()), Anonymous: anonymous})
+	return err == nil && json.Unmarshal(answer.Body, &instance) == nil && instance.MaySubscribe != nil && *instance.MaySubscribe
 }
 
 func fetchFile(address string) (converter.File, error) {
@@ -148,24 +191,12 @@ func fetchFile(address string) (converter.File, error) {
 	return converter.File{URL: response.URL, ContentType: response.Header("Content-Type"), Body: response.Body}, nil
 }
 
-func (p *page) openBytes(origin string, file converter.File, fetch func(string) (converter.File, error)) error {
-	channel, err := readChannel(file, ui.Value("encoding"), fetch)
-	if err == nil || errors.Is(err, errUndecodable) {
-		p.host.open(cdfName(origin), channel.url, channel.text, err == nil && fetch == nil, channel.remark)
-	}
-	return err
-}
-
 // importText converts a feed or page that was pasted into the editor.
-func (p *page) importText() error {
+func (p *page) importText() (channelText, error) {
 	file, err := p.host.file()
 	if err != nil {
-		return err
+		return channelText{}, err
 	}
 	imported, err := converter.Import(converter.File{URL: p.host.source().URL, ContentType: "text/plain; charset=utf-8", Body: []byte(file.Text)}, nil)
-	if err == nil {
-		channel := importedText(imported)
-		p.host.open("channel.cdf", "", channel.text, true, channel.remark)
-	}
-	return err
+	return importedText(imported), err
 }

@@ -22,12 +22,15 @@ type page struct {
 	// worker is whether this site has one behind it.
 	worker bool
 	// reopen reads the last file again, in the encoding that is now chosen.
-	reopen func() error
+	reopen opener
+	// openings and reachChecks count attempts, so that only the newest has its say.
+	openings, reachChecks int
+	tab                   string
 }
 
 // Start brings index.html to life.
 func Start() {
-	p := &page{host: host{js.Global().Get("channelbarHost")}, views: map[string]*ui.View{}}
+	p := &page{host: host{js.Global().Get("channelbarHost")}, views: map[string]*ui.View{}, tab: tabs[0]}
 	p.images = newImages(p.host)
 	js.Global().Set("channelbarPage", map[string]any{
 		"draw": js.FuncOf(func(_ js.Value, args []js.Value) any {
@@ -39,6 +42,9 @@ func Start() {
 		}),
 		"opened": js.FuncOf(func(_ js.Value, args []js.Value) any {
 			p.images.opened(args[0].Bool())
+			p.crawl.forget()
+			p.drawCrawl()
+			go p.checkReach()
 			return nil
 		}),
 	})
@@ -47,6 +53,7 @@ func Start() {
 	p.bindTabs()
 	p.bindFiles()
 	p.bindDialog()
+	p.bindFields()
 	p.fillSettings()
 	js.Global().Get("document").Call("querySelectorAll", "[data-needs-wasm]").Call("forEach", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		ui.Wrap(args[0]).RemoveAttribute("disabled")
@@ -95,11 +102,15 @@ func (p *page) act(action, value string) {
 	case "share":
 		p.host.report(p.share())
 	case "copy":
-		p.host.report(p.copy(value, "Copied."))
+		p.host.report(p.copy(value))
 	case "show-open", "open-url", "open-sample", "open-draft", "remove-draft", "encoding", "import-text":
 		p.actOnOpening(action, value)
+	case "instance":
+		p.host.tell(action, value)
+		p.checkReach()
 	default:
-		if !p.actOnCrawl(action, value) {
+		// A field that is being retyped passes through empty, which must not remove its element.
+		if retyping := strings.HasPrefix(action, "time:") && value == ""; !retyping && !p.actOnCrawl(action, value) {
 			p.host.tell(action, value)
 		}
 	}
@@ -115,6 +126,17 @@ func (p *page) showTab(chosen string) {
 	ui.ByID("tab-"+chosen).SetAttribute("aria-selected", "true")
 	ui.ByID("tab-" + chosen).SetTabIndex(0)
 	p.host.tell("tab", chosen)
+	p.tab = chosen
+	go p.checkReach()
+}
+
+func (p *page) bindFields() {
+	ui.On(ui.ByID("schedule").Value, "change", func(event ui.Event) {
+		if field := ui.Closest(event, "input"); field != nil && field.Get("value").String() == "" {
+			p.host.tell(field.GetAttribute("data-action"), "")
+		}
+	})
+	ui.On(ui.ByID("address").Value, "input", func(ui.Event) { go p.checkReach() })
 }
 
 func (p *page) bindTabs() {
@@ -123,9 +145,8 @@ func (p *page) bindTabs() {
 		if step == 0 {
 			return
 		}
-		shown := slices.DeleteFunc(slices.Clone(tabs), func(name string) bool { return name == "crawl" && !p.worker })
-		at := slices.Index(shown, strings.TrimPrefix(ui.Closest(event, "[role=tab]").ID(), "tab-"))
-		next := shown[(at+step+len(shown))%len(shown)]
+		at := slices.Index(tabs, p.tab)
+		next := tabs[(at+step+len(tabs))%len(tabs)]
 		p.showTab(next)
 		ui.ByID("tab-" + next).Focus()
 	})
@@ -144,6 +165,7 @@ func (p *page) fillSettings() {
 	p.draw("zone", options...)
 	go p.setZone(local)
 	p.host.tell("instance", ui.PageURL("."))
+	p.host.tell("samples", ui.PageURL("samples/"))
 	if date := ui.Value("date"); date != "" {
 		p.host.tell("date", date)
 	} else {
@@ -162,8 +184,8 @@ func (p *page) setZone(name string) {
 func (p *page) findWorker() {
 	var instance api.Instance
 	if ui.FetchJSON("GET", "instance.json", nil, &instance) == nil && instance.Worker {
-		p.worker, p.crawl.Owner = true, instance.Owner
+		p.worker, p.crawl.Instance, p.crawl.Owner = true, true, instance.Owner
 		p.drawCrawl()
-		ui.Show("tab-crawl", true)
+		p.listTrials()
 	}
 }

@@ -3,7 +3,6 @@ package page
 import (
 	"fmt"
 	"strings"
-	"syscall/js"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/wasm/internal/converter"
@@ -19,7 +18,7 @@ func (p *page) download() error {
 	if current.CRLF {
 		file.Text = strings.ReplaceAll(file.Text, "\n", "\r\n")
 	}
-	ui.Download(cdfName(current.Name), cdfcore.MediaType, []byte(file.Text))
+	ui.Download(current.Name, cdfcore.MediaType, []byte(file.Text))
 	return nil
 }
 
@@ -36,20 +35,24 @@ func (p *page) export(format string) error {
 }
 
 func (p *page) share() error {
-	link, err := ui.Await(p.host.Call("shareLink"))
-	if err != nil {
-		return err
+	promised := p.host.Call("shareLink")
+	if ui.CopyLater(promised) == nil {
+		p.host.notify("Link copied. It holds the whole text, so no server sees it.")
+		return nil
 	}
-	if p.copy(link.String(), "Link copied. It holds the whole text, so no server sees it.") != nil {
-		js.Global().Call("prompt", "Copy this link. It holds the whole text, so no server sees it.", link)
+	link, err := ui.Await(promised)
+	if err == nil {
+		ui.ByID("share-link").Set("value", link)
+		ui.ByID("share-dialog").Call("showModal")
+		ui.ByID("share-link").Call("select")
 	}
-	return nil
+	return err
 }
 
-func (p *page) copy(text, notice string) error {
+func (p *page) copy(text string) error {
 	if err := ui.Copy(text); err != nil {
 		return fmt.Errorf("not copied: %w", err)
 	}
-	p.host.notify(notice)
+	p.host.notify("Copied.")
 	return nil
 }

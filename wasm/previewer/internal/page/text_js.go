@@ -11,7 +11,13 @@ import (
 )
 
 // channelText is a file as the editor should get it.
-type channelText struct{ text, url, remark string }
+type channelText struct {
+	name, text, url, remark string
+	// keep makes it a draft even if it is never edited, as it could not be had again.
+	keep bool
+	// folder is the one that it was dropped with, if any.
+	folder *siteFolder
+}
 
 // readChannel decodes a CDF, and makes one of a feed, a sitemap or a page. Fetch may be nil.
 func readChannel(file converter.File, encoding string, fetch func(url string) (converter.File, error)) (channelText, error) {
@@ -22,13 +28,13 @@ func readChannel(file converter.File, encoding string, fetch func(url string) (c
 	doc, err := cdfcore.ReadText(text, cdfcore.Options{})
 	switch {
 	case err == nil && doc.Channel != nil:
-		return channelText{text: text, url: file.URL}, checkDecoded(text, file.Body, encodingName)
+		return channelText{name: cdfName(file.URL), text: text, url: file.URL}, checkDecoded(text, file.Body, encodingName)
 	case err == nil && strings.TrimSpace(text) == "":
 		return channelText{}, doc.Usable()
 	}
 	imported, err := converter.Import(file, fetch)
 	if err != nil || imported.Format == "cdf" {
-		return channelText{text: imported.CDF, url: imported.URL}, err
+		return channelText{name: cdfName(imported.URL), text: imported.CDF, url: imported.URL}, err
 	}
 	return importedText(imported), nil
 }
@@ -39,7 +45,8 @@ func importedText(imported converter.Imported) channelText {
 	if !ok {
 		kind = "a " + imported.Format
 	}
-	return channelText{text: imported.CDF, remark: strings.Join(append([]string{"It was made from " + kind + "."}, imported.Notes...), " ")}
+	remark := strings.Join(append([]string{"It was made from " + kind + "."}, imported.Notes...), " ")
+	return channelText{name: cdfName(""), text: imported.CDF, remark: remark, keep: true}
 }
 
 // decodeText loads the character tables only for a file that is not UTF-8, which is all that this build reads.

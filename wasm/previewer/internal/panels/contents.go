@@ -7,6 +7,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/words"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 )
 
@@ -36,7 +37,7 @@ func copied(node *cdfcore.Node) string {
 	case node.Level <= 0:
 		return "The page and its images"
 	}
-	return "The page, and " + counted(min(node.Level, cdfcore.MaxLevel), "link") + " deep"
+	return "The page, and " + words.Count(min(node.Level, cdfcore.MaxLevel), "link") + " deep"
 }
 
 // fetchable is also true of a URL that is still relative, which will be a web one once the file is published.
@@ -72,8 +73,8 @@ func downloads(channel *cdfcore.Channel, shown Shown) *ui.Node {
 	}
 	visit(&channel.Node, 0, true)
 
-	summary := counted(len(pages), "page") + " and " + counted(len(logos), "logo") +
-		when(depth > 0, ", and pages on the same host up to "+counted(min(depth, cdfcore.MaxLevel), "link")+" away") +
+	summary := words.Count(len(pages), "page") + " and " + words.Count(len(logos), "logo") +
+		when(depth > 0, ", and pages on the same host up to "+words.Count(min(depth, cdfcore.MaxLevel), "link")+" away") +
 		". Every page brings its images, styles and frames."
 	return card("What will be downloaded", ui.Say("p muted", summary),
 		table([]*ui.Node{ui.Say("th", "Page"), ui.Say("th", "Kept offline"), ui.Say("th", "In the pane")}, rows),

@@ -1,6 +1,7 @@
 package panels
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -23,8 +24,9 @@ func NoChannel(doc *cdfcore.Document) *ui.Node {
 		ui.If(convertible, ui.Button("", "Make a channel from it", "import-text", "")))
 }
 
-// Desktop draws a browser window with the channel pane, and the desktop bar beside it.
-func Desktop(channel bar.Channel, state *bar.State) []*ui.Node {
+// Desktop draws a browser window with the channel pane, and the desktop bar beside it. Given the
+// root of a copy, the window shows the selected row's page from it.
+func Desktop(channel bar.Channel, state *bar.State, copyRoot string) []*ui.Node {
 	channels := []bar.Channel{channel}
 	selected := state.Selected(channels)
 	if selected == nil {
@@ -37,9 +39,18 @@ func Desktop(channel bar.Channel, state *bar.State) []*ui.Node {
 	title.Add(ui.Text("Channels"))
 	return []*ui.Node{
 		ui.El("div window", title,
-			ui.El("div window-body", bar.Pane(channels, state), rowDetails(selected))),
+			ui.El("div window-body", bar.Pane(channels, state), cmp.Or(copiedPage(selected, copyRoot), rowDetails(selected)))),
 		ui.El("div desktop-bar", bar.Buttons(channels)),
 	}
+}
+
+func copiedPage(node *cdfcore.Node, copyRoot string) *ui.Node {
+	if copyRoot == "" || !weburl.IsWeb(node.URL) {
+		return nil
+	}
+	// A new frame for each page keeps them out of the tab's history.
+	path := copyRoot + strings.Replace(node.URL, "://", "/", 1)
+	return ui.El("iframe window-copy").Attr("data-key", path).Attr("title", "Copy of "+nameOf(node)).Attr("src", path)
 }
 
 func rowDetails(node *cdfcore.Node) *ui.Node {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
+	"github.com/channelbar/channelbar/internal/core/words"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 )
 
@@ -60,7 +61,7 @@ func loggingPart(channel *cdfcore.Channel) *ui.Node {
 	if target == nil && logged == 0 {
 		return nil
 	}
-	list := newFacts().text("Recorded", counted(logged, "item"))
+	list := newFacts().text("Recorded", words.Count(logged, "item"))
 	if target == nil {
 		return card("Page-hit logging", list.text("Sent to", "Nowhere: there is no LOGTARGET").Node)
 	}

@@ -66,13 +66,6 @@ func toggle(classes, label, action, value string, pressed bool) *ui.Node {
 	return ui.Control(classes, label, action, value).Attr("aria-pressed", strconv.FormatBool(pressed))
 }
 
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(count) + " " + noun
-}
-
 func when(condition bool, text string) string {
 	if condition {
 		return text

@@ -6,6 +6,7 @@ import (
 
 	"github.com/channelbar/channelbar/cdfcore/lint"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
+	"github.com/channelbar/channelbar/internal/core/words"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 )
 
@@ -29,7 +30,7 @@ func Tally(problems []lint.Diagnostic) (badges []*ui.Node) {
 	}
 	for _, severity := range []lint.Severity{lint.Error, lint.Warning, lint.Note} {
 		if counts[severity] > 0 {
-			badges = append(badges, ui.Say("span badge "+string(severity), counted(counts[severity], string(severity))))
+			badges = append(badges, ui.Say("span badge "+string(severity), words.Count(counts[severity], string(severity))))
 		}
 	}
 	if badges == nil {

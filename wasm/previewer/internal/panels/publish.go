@@ -9,8 +9,9 @@ import (
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 )
 
-// Publish offers the subscribe button's snippets, and the exports.
-func Publish(options button.Options) []*ui.Node {
+// Publish offers the subscribe button's snippets, and the exports. Sample says that the channel's
+// address is that of a sample.
+func Publish(options button.Options, sample bool) []*ui.Node {
 	styles := ui.El("div styles").Attr("role", "group").Attr("aria-label", "Style")
 	for _, style := range button.Styles {
 		choice := toggle("", style.Name, "button-style", style.ID, style == options.Style)
@@ -21,11 +22,14 @@ func Publish(options button.Options) []*ui.Node {
 	subscribe := card("Subscribe button",
 		ui.Say("p muted", "A plain link around an image. It works on any static site, with scripts off."),
 		styles, ui.El("label field", ui.Text("The Channelbar instance that it leads to"), instance))
-	if made, err := button.Snippet(options); err != nil {
+	if made, err := button.Snippet(options); sample {
+		subscribe.Add(ui.Say("p notice note", "This file still has a sample's address, so a button would subscribe to the sample. "+
+			"Put your own in “Published at”, above the source."))
+	} else if err != nil {
 		subscribe.Add(ui.Say("p notice note", api.Sentence(err.Error())+when(options.Channel == "", " Fill in “Published at”, above the source.")))
 	} else {
-		sample := ui.Link(made.Link, "").Add(art(options.Style, options.Style.Alt))
-		subscribe.Add(ui.El("div row", ui.Say("span muted small", "Try it"), sample),
+		trial := ui.Link(made.Link, "").Add(art(options.Style, options.Style.Alt))
+		subscribe.Add(ui.El("div row", ui.Say("span muted small", "Try it"), trial),
 			snippet("The button, for your page", made.HTML),
 			snippet("For the page's head, so that programs find the channel", made.Discovery),
 			snippet("Optional: turns every link to a CDF into this button", made.Script))

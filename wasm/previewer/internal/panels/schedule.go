@@ -114,7 +114,7 @@ func (s Schedule) windows(node *cdfcore.Node) *ui.Node {
 	for window := range s.plan(node).Windows(s.From) {
 		start := window.Start.In(s.From.Location())
 		list.Add(ui.El("li", ui.Say("span window-day", start.Format("Mon 2 Jan 2006")), ui.Text(" "),
-			ui.Say("span", clockSpan(window, s.From.Location())), ui.Text(" "), ui.Say("span muted", start.Format("MST"))))
+			ui.Say("span", clockSpan(window, s.From.Location())), ui.Text(" "), ui.Say("span muted", window.End.In(s.From.Location()).Format("MST"))))
 		if len(list.Children) == listedWindows {
 			break
 		}
@@ -125,18 +125,26 @@ func (s Schedule) windows(node *cdfcore.Node) *ui.Node {
 	return list
 }
 
+// clockSpan names the start's zone only if the clocks change before the end.
 func clockSpan(window schedule.Window, zone *time.Location) string {
 	start, end := window.Start.In(zone), window.End.In(zone)
 	from := start.Format("15:04")
+	to := end.Format("2 Jan 15:04")
 	switch day := schedule.DateOf(start); {
 	case end.Equal(start):
 		return from
 	case schedule.DateOf(end) == day:
-		return from + "-" + end.Format("15:04")
+		to = end.Format("15:04")
 	case schedule.DateOf(end.Add(-time.Second)) == day:
-		return from + "-24:00"
+		to = "24:00"
 	}
-	return from + " to " + end.Format("2 Jan 15:04")
+	switch {
+	case start.Format("MST") != end.Format("MST"):
+		return from + start.Format(" MST to ") + to
+	case len(to) > len("24:00"):
+		return from + " to " + to
+	}
+	return from + "-" + to
 }
 
 func form(element *syntax.Element) *ui.Node {

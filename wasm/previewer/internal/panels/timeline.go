@@ -83,7 +83,7 @@ func (s Schedule) lane(node *cdfcore.Node, shown stretch) *ui.Node {
 	}
 	for _, window := range windows {
 		lane.Add(ui.El("span lane-window").Attr("style", shown.place(window.Start, window.End)).
-			Attr("title", window.Start.In(zone).Format("Mon 2 Jan ")+clockSpan(window, zone)))
+			Attr("title", window.Start.In(zone).Format("Mon 2 Jan ")+clockSpan(window, zone)+window.End.In(zone).Format(" MST")))
 	}
 	if last, ended := plan.Last(); ended && windows == nil {
 		lane.Add(ui.Text("Ran out on " + last.Start.Format(longDate)))

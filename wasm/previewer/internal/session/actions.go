@@ -60,6 +60,10 @@ func (s *Session) changeSetting(action, value string, reply *Reply) bool {
 		s.lane = number(value)
 	case "frame":
 		s.framed = value
+	case "samples":
+		s.samples = value
+	case "copy-root":
+		s.copyRoot = value
 	case "instance":
 		s.button.Instance = value
 	case "button-style":

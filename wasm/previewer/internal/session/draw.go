@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
@@ -39,12 +40,12 @@ func (s *Session) draw() (changed []byte) {
 		slot("logos")
 		slot("schedule", ui.Say("p muted", "There is no channel to schedule."))
 	case channel == nil:
-		slot("view-"+s.tab, ui.Say("p card muted", "There is no channel in the editor."))
+		slot(s.tab, ui.Say("p card muted", "There is no channel in the editor."))
 	case s.tab == "contents":
-		slot("view-contents", panels.Contents(channel, s.shown)...)
+		slot("contents", panels.Contents(channel, s.shown)...)
 	case s.tab == "publish":
 		s.button.Channel, s.button.Title = s.doc.URL.String(), channel.Title
-		slot("view-publish", panels.Publish(s.button)...)
+		slot("publish", panels.Publish(s.button, s.samples != "" && strings.HasPrefix(s.button.Channel, s.samples))...)
 	default:
 		s.drawPreview(slot)
 	}
@@ -59,7 +60,7 @@ func (s *Session) drawPreview(slot func(id string, content ...*ui.Node)) {
 		slot("gleam")
 		slot("logos")
 	} else {
-		slot("desktop", panels.Desktop(channel, &s.bar)...)
+		slot("desktop", panels.Desktop(channel, &s.bar, s.copyRoot)...)
 		slot("gleam", panels.Gleam(since))
 		slot("logos", panels.Logos(channel)...)
 	}

@@ -16,7 +16,7 @@ func TestWindowsFollowDaylightSaving(t *testing.T) {
 	e.chooseZone("America/New_York")
 	e.do("date", "2027-03-13")
 	if got, want := textOf(e.find("schedule", "li")[:3]...),
-		"Sat 13 Mar 2027 01:00-07:00 EST|Sun 14 Mar 2027 01:00-08:00 EST|Mon 15 Mar 2027 02:00-08:00 EDT"; got != want {
+		"Sat 13 Mar 2027 01:00-07:00 EST|Sun 14 Mar 2027 01:00 EST to 08:00 EDT|Mon 15 Mar 2027 02:00-08:00 EDT"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 
@@ -26,6 +26,13 @@ func TestWindowsFollowDaylightSaving(t *testing.T) {
 	if style, _ := e.find("schedule", "lane-window")[0].Get("style"); style != "left:21.739%;width:26.087%" {
 		t.Errorf("the window is drawn at %s", style)
 	}
+}
+
+func TestAWindowInTheRepeatedHourNamesBothZones(t *testing.T) {
+	e := open(t, scheduled(`TIMEZONE="+0000"`, `<INTERVALTIME DAY="1"/><EARLIESTTIME HOUR="15"/><LATESTTIME HOUR="16"/>`))
+	e.chooseZone("Australia/Sydney")
+	e.do("date", "2027-04-04")
+	e.expectWithin("schedule", "Sun 4 Apr 2027 02:00 AEDT to 02:00 AEST")
 }
 
 func TestADayWithoutMidnightStartsAtItsFirstMoment(t *testing.T) {

@@ -52,6 +52,8 @@ type settings struct {
 	date, since schedule.Date
 	week        bool
 	button      button.Options
+	// samples is the address that those of the samples start with.
+	samples string
 }
 
 // fileView is forgotten when another file is opened.
@@ -60,7 +62,9 @@ type fileView struct {
 	cursorPath []int
 	lane       int
 	framed     string
-	shown      panels.Shown
+	// copyRoot is the path of the copy that was last made of this file, if any.
+	copyRoot string
+	shown    panels.Shown
 }
 
 func newFileView() fileView { return fileView{bar: bar.State{Open: channelID}, shown: panels.Shown{}} }
