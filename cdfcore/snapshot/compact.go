@@ -7,14 +7,22 @@ import (
 	"slices"
 )
 
-// Packs are of two kinds. Those that the current snapshot needs are compacted as if there were no
-// history, and what only history needs goes to packs of its own. So history can give way to a quota
-// by deleting whole packs, and then takes no room that the copy would not have taken without it.
+// rank is what keeps bytes in the store. A pack has the rank of its most needed bytes, and is
+// compacted as if it held no others, which then go to packs of their own rank. So history can give
+// way to a quota by deleting whole packs, and leaves little behind.
+type rank uint8
+
+const (
+	rankCurrent rank = iota
+	rankPinned
+	rankPast
+	ranks
+)
 
 // span is a run of bytes that some kept snapshot needs.
 type span struct {
 	Ref
-	current bool
+	rank rank
 	// plainText marks a body of format 1 that is worth compressing.
 	plainText bool
 }
@@ -23,27 +31,28 @@ type span struct {
 type usedPack struct {
 	id    PackID
 	spans []span
-	// live counts the bytes that the current snapshot needs or, if it needs none, that history does.
-	live, size        int
-	current, hasPlain bool
+	// live counts the bytes of the pack's own rank.
+	live, size int
+	rank       rank
+	hasPlain   bool
 	// waste says that it has bytes that no snapshot needs.
 	waste bool
 }
 
 func newUsedPack(id PackID, size int, spans []span) *usedPack {
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.Offset, b.Offset) })
-	pack := &usedPack{id: id, size: size, spans: spans[:0]}
+	pack := &usedPack{id: id, size: size, spans: spans[:0], rank: rankPast}
 	for _, s := range spans {
 		if last := len(pack.spans) - 1; last >= 0 && pack.spans[last].Ref == s.Ref {
-			pack.spans[last].current = pack.spans[last].current || s.current
+			pack.spans[last].rank = min(pack.spans[last].rank, s.rank)
 		} else {
 			pack.spans = append(pack.spans, s)
 		}
-		pack.current, pack.hasPlain = pack.current || s.current, pack.hasPlain || s.plainText
+		pack.rank, pack.hasPlain = min(pack.rank, s.rank), pack.hasPlain || s.plainText
 	}
 	needed := 0
 	for _, s := range pack.spans {
-		if needed += s.stored(); s.current == pack.current {
+		if needed += s.stored(); s.rank == pack.rank {
 			pack.live += s.stored()
 		}
 	}
@@ -54,25 +63,24 @@ func newUsedPack(id PackID, size int, spans []span) *usedPack {
 // planPacks gives the steps that compact packs and, after an erasure, clear what nothing needs.
 func (s *staging) planPacks() (steps []*step) {
 	l := s.writer.ledger
-	var current, past []*usedPack
-	unpublished := 0
+	var packs [ranks][]*usedPack
+	var unpublished [ranks]int
 	for _, id := range slices.Sorted(maps.Keys(s.spans)) {
 		switch pack := newUsedPack(id, l.Packs[id].Size, s.spans[id]); {
 		case id > l.LastPublished:
 			// A pack of this update's may not show yet, and asking for it would get the miss cached.
-			unpublished += pack.live
+			unpublished[pack.rank] += pack.live
 		case len(s.erase) > 0 && pack.waste:
 			steps = append(steps, &step{number: l.Packs[id].Number, run: func(value []byte) { s.clear(pack, value) }})
-		case !pack.current:
-			past = append(past, pack)
-		case s.draft != nil:
+		case pack.rank != rankCurrent || s.draft != nil:
 			// Only an update can tell the crawl where the current bodies have gone.
-			current = append(current, pack)
+			packs[pack.rank] = append(packs[pack.rank], pack)
 		}
 	}
-	s.spans = nil
-	for _, pack := range slices.Concat(thinPacks(current, unpublished), thinPacks(past, 0)) {
-		steps = append(steps, &step{number: l.Packs[pack.id].Number, optional: true, run: func(value []byte) { s.compact(pack, value) }})
+	for rank := range ranks {
+		for _, pack := range thinPacks(packs[rank], unpublished[rank]) {
+			steps = append(steps, &step{number: l.Packs[pack.id].Number, optional: true, run: func(value []byte) { s.compact(pack, value) }})
+		}
 	}
 	return steps
 }
@@ -111,13 +119,13 @@ func (s *staging) compact(pack *usedPack, value []byte) {
 		return
 	}
 	for _, span := range pack.spans {
-		ref, stored, open := span.Ref, value[span.Offset:][:span.stored()], &s.pastPack
+		ref, stored, open := span.Ref, value[span.Offset:][:span.stored()], &s.open[span.rank]
 		if span.plainText {
 			if packed := compress(stored); packed != nil {
 				ref.Packed, stored = int32(len(packed)), packed
 			}
 		}
-		if span.current {
+		if span.rank == rankCurrent {
 			open = &s.writer.open
 		}
 		s.moved[span.Ref] = s.writer.place(open, ref, stored)

@@ -28,8 +28,6 @@ type Draft struct {
 	TakenDown map[string]Reason
 	// PinPrevious keeps the snapshot that this one replaces until the owner says otherwise.
 	PinPrevious bool
-	// CopyPath gives an entry's "copy".
-	CopyPath func(url, contentType string) string
 }
 
 // Item is an entry of a Draft.
@@ -176,3 +174,12 @@ func digestOf(value []byte) string {
 }
 
 func shortHex(sum []byte) string { return hex.EncodeToString(sum[:12]) }
+
+func digestOfTakenDown(urls map[string]Reason) string {
+	var w wire.Writer
+	for _, url := range slices.Sorted(maps.Keys(urls)) {
+		w.Text(url)
+		w.Text(string(urls[url]))
+	}
+	return digestOf(w)
+}

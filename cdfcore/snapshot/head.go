@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/internal/lean"
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
 )
 
@@ -205,7 +205,7 @@ func (s *Snapshot) wholeChannel(store Getter) ([]byte, error) {
 
 // EncodeChannel gives the value for ChannelKey.
 func EncodeChannel(channel *cdfcore.Channel) ([]byte, error) {
-	return json.Marshal(storedChannel{channelVersion, channel})
+	return lean.Marshal(storedChannel{channelVersion, channel})
 }
 
 // ParseChannel decodes the value at ChannelKey.

@@ -141,6 +141,25 @@ func (l *Ledger) NextCleanUp() (next time.Time) {
 	return next
 }
 
+func (l *Ledger) usedParts() map[int]bool {
+	used := map[int]bool{}
+	if s := l.Head.Current; s != nil {
+		for _, number := range s.parts() {
+			used[number] = true
+		}
+	}
+	return used
+}
+
+// enqueue puts an urgent value before the others.
+func (l *Ledger) enqueue(retired Retired) {
+	at := len(l.Retired)
+	if retired.Urgent {
+		at = 0
+	}
+	l.Retired = slices.Insert(l.Retired, at, retired)
+}
+
 // retire gives up every value but the packs that keep accepts and the current snapshot's parts.
 func (l *Ledger) retire(keep func(PackID) bool) {
 	dead := l.Unsure
@@ -150,12 +169,7 @@ func (l *Ledger) retire(keep func(PackID) bool) {
 			delete(l.Packs, id)
 		}
 	}
-	used := map[int]bool{}
-	if s := l.Head.Current; s != nil {
-		for _, number := range s.parts() {
-			used[number] = true
-		}
-	}
+	used := l.usedParts()
 	l.Parts = slices.DeleteFunc(l.Parts, func(part Value) bool {
 		unused := !used[part.Number]
 		if unused {

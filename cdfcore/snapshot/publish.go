@@ -44,19 +44,10 @@ func (w *Writer) Publish(now time.Time) iter.Seq[[]byte] {
 	return s.manifest.all(s.newest().Totals.StoreWrites)
 }
 
-// Commit is Publish with the whole manifest in memory.
-func (w *Writer) Commit(now time.Time) [][]byte { return slices.Collect(w.Publish(now)) }
-
 // Unchanged gives the manifest of a draft that Stage found to be the same as the current snapshot.
 func (w *Writer) Unchanged(draft *Draft) iter.Seq[[]byte] {
 	l := w.ledger
-	return manifestWriter{draft: draft, channel: l.Channel, snapshotID: l.Head.Current.ID, copyPath: w.copyPath(draft)}.all(l.Writes)
-}
-
-// Describe is Unchanged with the whole manifest in memory.
-func (l *Ledger) Describe(draft *Draft) func() [][]byte {
-	parts := (&Writer{ledger: l}).Unchanged(draft)
-	return func() [][]byte { return slices.Collect(parts) }
+	return manifestWriter{draft: draft, channel: l.Channel, snapshotID: l.Head.Current.ID, copyPath: w.CopyPath}.all(l.Writes)
 }
 
 // Revise starts to bring the store into line with the owner's changes to the history, if there are

@@ -58,7 +58,11 @@ func (r Retention) keeps(crawled, replaced, now time.Time) bool {
 	within := func(months, days int) bool { return replaced.AddDate(0, months, days).After(now) }
 	year, week := crawled.ISOWeek()
 	nextYear, nextWeek := replaced.ISOWeek()
-	return r.Days > 0 && within(0, r.Days) ||
-		r.Weeks > 0 && within(0, 7*r.Weeks) && (year != nextYear || week != nextWeek) ||
-		(r.Months == Forever || r.Months > 0 && within(r.Months, 0)) && (crawled.Year() != replaced.Year() || crawled.Month() != replaced.Month())
+	switch {
+	case r.Days > 0 && within(0, r.Days):
+		return true
+	case r.Weeks > 0 && within(0, 7*r.Weeks):
+		return year != nextYear || week != nextWeek
+	}
+	return (r.Months == Forever || r.Months > 0 && within(r.Months, 0)) && (crawled.Year() != replaced.Year() || crawled.Month() != replaced.Month())
 }

@@ -73,7 +73,8 @@ func (w *Writer) Ops(now time.Time, room int, paused bool) []Op {
 		ops = append(ops, op)
 	}
 	w.advance(now)
-	makingRoom := len(w.ledger.Retired) > 0 && w.ledger.Retired[0].Urgent
+	// Writes stand back for the deletes that make room for them, unless those have been put off.
+	makingRoom := len(w.ledger.Retired) > 0 && w.ledger.Retired[0].Urgent && !w.ledger.Retired[0].After.After(now)
 	for _, p := range w.puts {
 		if !p.flying && (p.held != 0 || !paused && !makingRoom && hasRoom()) {
 			start(w.putOp(p), call{put: p})

@@ -64,3 +64,34 @@ func TestMail(t *testing.T) {
 		t.Errorf("%q\n%s", subject, parts)
 	}
 }
+
+func TestMailQuotesWordsAndTellsOfListingsAndHeldUpdates(t *testing.T) {
+	c := newChangingChannel(t)
+	c.configure(map[string]string{"MAIL_FROM": "bar@b.test", "MAIL_TO": "owner@b.test"})
+	c.owner("PUT "+c.path+"/mail", `{"mode": "changes"}`).want(http.StatusOK)
+	want := func(count int, wantSubject string, texts ...string) {
+		t.Helper()
+		c.update()
+		subject, parts := c.lastMail(count)
+		for _, text := range texts {
+			if subject != wantSubject || !strings.Contains(parts, text) {
+				t.Errorf("want %q in %q\n%s", text, subject, parts)
+			}
+		}
+	}
+	c.files[pageOne] += "<!-- minor -->"
+	if c.update(); len(c.Mail) > 0 {
+		t.Error("a minor change was mailed")
+	}
+	c.files[pageOne] = tides("nine")
+	want(1, "News: 1 changed", "> High water is at [-<eight>-]{+nine+} today.")
+
+	c.files[testChannel] = strings.Replace(c.files[testChannel], "One</TITLE></ITEM>",
+		`Tides</TITLE></ITEM><ITEM HREF="live.html" PRECACHE="NO"><TITLE>Live</TITLE></ITEM>`, 1)
+	want(2, "News: 1 renamed and 1 newly listed", "It was called: One", "Live\r\n  https://a.test/live.html")
+
+	c.files["https://a.test/robots.txt"] = "User-agent: *\nDisallow: /*.html"
+	for range 2 {
+		want(3, "News: an update is held", "robots.txt", "Your copy is as it was.")
+	}
+}
