@@ -15,14 +15,14 @@ import (
 )
 
 func fillPattern(pattern, id string) string {
-	return strings.NewReplacer("{id}", id, "{format}", "atom", "{$}", "").Replace(pattern)
+	return strings.NewReplacer("{id}", id, "{copy}", id, "{snapshot}", "k-1", "{format}", "atom", "{$}", "").Replace(pattern)
 }
 
 // channelRequests gives a request for every route that names a channel, whichever file added it.
 func channelRequests(id string) (requests []string) {
 	for _, rt := range routes() {
 		pattern := rt.pattern
-		if request := fillPattern(pattern, id); strings.Contains(pattern, "{id}") {
+		if request := fillPattern(pattern, id); strings.Contains(request, id) {
 			requests = append(requests, request)
 		}
 	}

@@ -14,11 +14,6 @@ import (
 	"github.com/channelbar/channelbar/internal/blob"
 )
 
-func serveCopy(c *call) error {
-	served := replay.Copy(c.id)
-	return c.serveCopied(served, func(read func(*snapshot.Snapshot) error) error { return c.withSnapshot(c.id, read) })
-}
-
 func (c *call) setHeaders(headers [][2]string) {
 	for _, header := range headers {
 		c.w.Header().Set(header[0], header[1])

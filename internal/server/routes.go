@@ -49,13 +49,21 @@ func routes() []route {
 		{"GET /api/manifest", anyone, outside, costRead, serveManifestByURL},
 		{"GET /api/channels/{id}/manifest", anyone, outside, costRead, serveManifest},
 		{"GET /api/channels/{id}/channel", anyone, outside, costRead, serveModel},
-		{"GET /copy/{id}/", anyone, outside, costRead, serveCopy},
+		{"GET /copy/{copy}/", anyone, outside, costRead, serveCopyAt},
 		{"POST /api/channels/{id}/bundle", anyone, inChannel, costWork, serveBundle},
 		{"GET /api/channels/{id}/export/{format}", anyone, inChannel, costWork, serveExport},
 		{"GET /api/channels/{id}/export/warc", anyone, inChannel, costWork, serveArchive},
 
 		{"GET /api/transfer", ownerOnly, inCompute, costWork, exportInstance},
 		{"POST /api/transfer", ownerOnly, inCompute, costWrite, importInstance},
+
+		{"GET /api/channels/{id}/snapshots", anyone, inChannel, costWork, serveSnapshots},
+		{"PATCH /api/channels/{id}/snapshots/{snapshot}", ownerOnly, inChannel, costWork, pinSnapshot},
+		{"DELETE /api/channels/{id}/snapshots/{snapshot}", ownerOnly, inChannel, costWork, deleteSnapshot},
+		{"GET /api/channels/{id}/diff", anyone, inChannel, costWork, serveDiff},
+		{"GET /api/channels/{id}/history", ownerOnly, inChannel, costWork, serveHistorySettings},
+		{"PATCH /api/channels/{id}/history", ownerOnly, inChannel, costWork, changeHistorySettings},
+		{"DELETE /api/channels/{id}/history", ownerOnly, inChannel, costWork, eraseURL},
 
 		{"POST /log/{id}", anyone, inChannel, costWrite, receiveLog},
 		{"PUT /log/{id}", anyone, inChannel, costWrite, receiveLog},
