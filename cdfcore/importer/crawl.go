@@ -15,7 +15,10 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
-const memoryVersion = 2
+const (
+	memoryVersion = 2
+	roomyURLs     = 1_000_000
+)
 
 // memory is what one update of a subscription leaves for the next.
 type memory struct {
@@ -49,7 +52,9 @@ type update struct {
 // or a page. A feed's posts stay after they have left it, and its content stands in for their pages.
 func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 	u := &update{Options: Options{Fetch: origin.Fetch}, origin: origin, request: origin.Request()}
-	u.Shared = u.request.Asker == source.Visitor
+	// A host that lets a copy be huge has the memory for its source too.
+	u.LargeFeeds = u.request.MaxURLs >= roomyURLs
+	u.Shared = !u.LargeFeeds
 	if _, err := source.ParseMeaning(string(u.request.As)); err != nil {
 		return nil, err
 	}

@@ -30,6 +30,7 @@ type convertCommands struct {
 
 // importAny makes a channel of a file, standard input or a URL, and tells the user what was followed or left out.
 func (f readFlags) importAny(ctx context.Context, in input, pageItself bool) (*importer.Result, error) {
+	in.name = withScheme(in.name)
 	named := f.URL
 	if isURL(in.name) {
 		named = in.name

@@ -96,6 +96,7 @@ func (c *digestCommand) providers() (providers []*provider, err error) {
 		if err := refuseOverwrite(name, c.Out); err != nil {
 			return nil, err
 		}
+		name = withScheme(name)
 		next := &provider{input: input{name: name}, onlyWhenDue: c.Due || c.Watch || len(c.Every) > 0}
 		if slices.ContainsFunc(providers, func(p *provider) bool { return p.String() == next.String() }) {
 			continue

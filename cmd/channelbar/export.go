@@ -32,6 +32,7 @@ type exportCommand struct {
 }
 
 func (c *exportCommand) Run(ctx context.Context, out *bufio.Writer) error {
+	c.Source = withScheme(c.Source)
 	if err := refuseOverwrite(c.Source, c.Out); err != nil {
 		return err
 	}

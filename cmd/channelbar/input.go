@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore"
@@ -37,24 +38,43 @@ type input struct {
 
 func isURL(name string) bool { return weburl.IsWeb(strings.ToLower(name)) }
 
+// hostFirst matches a name that starts as only an address does: with a password, a port, or a host and its slash.
+var hostFirst = regexp.MustCompile(`^[^/\\]*:[^/\\]*@|^[\w.-]+:\d+(?:/|$)|^(?:[\w-]+\.)+[a-zA-Z]{2,}/`)
+
+// withScheme completes an address that was typed without its scheme. The name of anything on disk stays as it is.
+func withScheme(name string) string {
+	first, _, _ := strings.Cut(name, "/")
+	if _, err := os.Stat(first); err == nil || isURL(name) || !hostFirst.MatchString(name) {
+		return name
+	}
+	if address, err := weburl.Typed(name); err == nil {
+		return address.String()
+	}
+	return name
+}
+
 func (in input) isFile() bool { return in.name != standardInput && !isURL(in.name) }
+
+// password matches the name and password in an address that does not parse.
+var password = regexp.MustCompile(`^(\w+://)?[^/\\]*:[^\\]*@`)
 
 // String is the name to show, which must not repeat a password.
 func (in input) String() string {
 	if in.name == standardInput {
 		return "<stdin>"
 	}
-	if address, err := weburl.Parse(in.name); err == nil && isURL(in.name) {
+	name := withScheme(in.name)
+	if address, err := weburl.Parse(name); err == nil && isURL(name) {
 		return address.WithoutUserinfo().String()
 	}
-	return in.name
+	return password.ReplaceAllString(name, "$1")
 }
 
 // findInputs replaces each folder with the .cdf files below it.
 func findInputs(names []string) (inputs []input, err error) {
 	for _, name := range names {
 		if info, err := os.Stat(name); err != nil || !info.IsDir() {
-			inputs = append(inputs, input{name: name, relative: filepath.Base(name)})
+			inputs = append(inputs, input{name: withScheme(name), relative: filepath.Base(name)})
 			continue
 		}
 		before := len(inputs)
@@ -85,6 +105,7 @@ type loaded struct {
 }
 
 func (f readFlags) load(ctx context.Context, in input) (*loaded, error) {
+	in.name = withScheme(in.name)
 	options := cdfcore.Options{URL: f.URL, Encoding: f.Encoding}
 	if in.inFolder && f.URL != "" {
 		options.URL = strings.TrimSuffix(f.URL, "/") + "/" + (&url.URL{Path: in.relative}).EscapedPath()

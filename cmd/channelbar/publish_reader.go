@@ -29,10 +29,10 @@ func refuseForeign(dir string) error {
 	return nil
 }
 
-// writeReader copies what subscribing and reading need, and gives its size. That is the reader's pages, its service
-// worker, and the files that those name, so no list here has to follow the reader's.
+// writeReader copies what subscribing and reading need, and gives its size. That is the reader's pages, its two
+// workers, and the files that those name, so no list here has to follow the reader's.
 func writeReader(built fs.FS, dir string) (size int, err error) {
-	names := slices.Concat([]string{"instance.json", "sw.js"}, readerPages)
+	names := slices.Concat([]string{"instance.json", "sw.js", "crawler.js"}, readerPages)
 	for _, folder := range []string{"buttons", "zones"} {
 		_ = fs.WalkDir(built, folder, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {

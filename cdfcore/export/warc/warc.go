@@ -31,6 +31,7 @@ type Archive struct {
 
 	snapshot *snapshot.Snapshot
 	store    snapshot.Getter
+	infoID   string
 	files    []*snapshot.File
 	ahead    map[*snapshot.File]snapshot.Header
 }
@@ -41,14 +42,6 @@ func Open(snap *snapshot.Snapshot, store snapshot.Getter) (*Archive, error) {
 	files, err := snap.Files(store)
 	if err != nil {
 		return nil, err
-	}
-	for i, file := range files {
-		// Of a page that a browser drew, the archive has what the site sent.
-		if sent := file.Response; sent != nil {
-			original := *file
-			original.ContentType, original.SHA256, original.Body = sent.ContentType, sent.SHA256, sent.Body
-			files[i] = &original
-		}
 	}
 	slices.SortStableFunc(files, func(a, b *snapshot.File) int {
 		return strings.Compare(cmp.Or(a.Body.Key, a.Headers.Key), cmp.Or(b.Body.Key, b.Headers.Key))
@@ -101,37 +94,51 @@ func (a *Archive) Write(w io.Writer) error {
 	info := block(nil).field("software", "Channelbar").field("format", "WARC File Format 1.1").
 		field("isPartOf", digest.PublicURL(a.snapshot.URL)).field("description", a.snapshot.Title).field("robots", "obey")
 	head := a.start(nil, "warcinfo", "", a.snapshot.CrawledAt).end("application/warc-fields", len(info))
-	if err := a.record(w, append(head, info...), nil); err != nil {
+	if err := a.record(w, append(head, info...), snapshot.Extent{}); err != nil {
 		return err
 	}
-	infoID := a.recordID("")
-	var response block
-	for at, file := range a.files {
-		// A page that was made from a feed was never a response.
-		kind, contentType := "resource", file.ContentType
-		if response = response[:0]; !file.StandIn {
-			header, err := a.header(at)
-			if err != nil {
-				return err
-			}
-			kind, contentType, response = "response", "application/http; msgtype=response", response.http(file, header)
-		}
-		head = a.start(head[:0], kind, file.URL, file.FetchedAt).field("WARC-Warcinfo-ID", infoID).
-			field("WARC-Target-URI", digest.PublicURL(file.URL)).
-			field("WARC-Payload-Digest", "sha256:"+hex.EncodeToString(file.SHA256[:])).
-			end(contentType, len(response)+file.Body.Length)
-		head = append(head, response...)
-		if err := a.record(w, head, file); err != nil {
+	a.infoID = a.recordID("")
+	for at := range a.files {
+		if err := a.writeFile(w, at); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *Archive) record(w io.Writer, head []byte, file *snapshot.File) error {
+// writeFile gives what the site sent, and then what a browser drew from that, if the copy has it.
+func (a *Archive) writeFile(w io.Writer, at int) error {
+	file := a.files[at]
+	stored := snapshot.Response{ContentType: file.ContentType, SHA256: file.SHA256, Body: file.Body}
+	// No server sent a page that was made from a feed, or one that is a route after "#" in another.
+	if file.StandIn || strings.Contains(file.URL, "channelbar-route=") {
+		return a.record(w, a.about(file, "resource", file.URL, stored).end(stored.ContentType, stored.Body.Length), stored.Body)
+	}
+	header, err := a.header(at)
+	if err != nil {
+		return err
+	}
+	sent := *cmp.Or(file.Response, &stored)
+	response := block(nil).http(file, header, sent.Body.Length)
+	head := a.about(file, "response", file.URL, sent).end("application/http; msgtype=response", len(response)+sent.Body.Length)
+	if err := a.record(w, append(head, response...), sent.Body); err != nil || file.Response == nil {
+		return err
+	}
+	head = a.about(file, "conversion", file.URL+"\ndrawn", stored).field("WARC-Refers-To", a.recordID(file.URL))
+	return a.record(w, head.end(stored.ContentType, stored.Body.Length), stored.Body)
+}
+
+// about starts a record of a file. Its name sets it apart from the archive's other records.
+func (a *Archive) about(file *snapshot.File, kind, name string, payload snapshot.Response) block {
+	return a.start(make(block, 0, 1024), kind, name, file.FetchedAt).field("WARC-Warcinfo-ID", a.infoID).
+		field("WARC-Target-URI", digest.PublicURL(file.URL)).
+		field("WARC-Payload-Digest", "sha256:"+hex.EncodeToString(payload.SHA256[:]))
+}
+
+func (a *Archive) record(w io.Writer, head []byte, body snapshot.Extent) error {
 	_, err := w.Write(head)
-	if err == nil && file != nil && file.Body.Length > 0 {
-		err = a.Send(w, file.Body)
+	if err == nil && body.Length > 0 {
+		err = a.Send(w, body)
 	}
 	if err == nil {
 		_, err = io.WriteString(w, "\r\n\r\n")
@@ -173,7 +180,7 @@ func (b block) end(contentType string, length int) block {
 }
 
 // http is the head of a response that carries the decoded body.
-func (b block) http(file *snapshot.File, header snapshot.Header) block {
+func (b block) http(file *snapshot.File, header snapshot.Header, length int) block {
 	b = strconv.AppendInt(append(b, "HTTP/1.1 "...), int64(file.Status), 10)
 	b = append(append(append(b, ' '), reasons[file.Status]...), "\r\n"...)
 	for name, value := range header.All() {
@@ -181,7 +188,7 @@ func (b block) http(file *snapshot.File, header snapshot.Header) block {
 			b = b.field(name, value)
 		}
 	}
-	return append(b.field("location", digest.PublicURL(file.Redirect)).field("content-length", strconv.Itoa(file.Body.Length)), "\r\n"...)
+	return append(b.field("location", digest.PublicURL(file.Redirect)).field("content-length", strconv.Itoa(length)), "\r\n"...)
 }
 
 // leftOut are the headers that are secret, that describe the body before decoding, or that are written anew.

@@ -11,7 +11,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/export"
-	"github.com/channelbar/channelbar/cdfcore/export/opml"
 	"github.com/channelbar/channelbar/cdfcore/importer"
 	"github.com/channelbar/channelbar/wasm/internal/converter"
 )
@@ -40,11 +39,6 @@ func perform(request converter.Request, now time.Time) (converter.Reply, error) 
 	case "decode":
 		text, encoding, err := cdfcore.Decode(file.Body, cdfcore.Options{Charset: request.Charset, Encoding: request.Encoding})
 		return converter.Reply{Text: text, Encoding: encoding.Name}, err
-	case "readOPML":
-		list, err := opml.ReadList(file.Body)
-		return converter.Reply{Subscriptions: list}, err
-	case "writeOPML":
-		return converter.Reply{Text: string(opml.WriteList(request.Title, request.Subscriptions))}, nil
 	}
 	return converter.Reply{}, fmt.Errorf("%q is not an operation", request.Operation)
 }
