@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
 )
 
 const (
@@ -65,6 +66,8 @@ type dates struct {
 	*env
 	table      *table
 	distrusted bool
+	// alarmed says that the site may be having a bad day, which only asking for every page would show.
+	alarmed bool
 	// wrong is a page that this update found changed under an unchanged date.
 	wrong *node
 }
@@ -80,7 +83,7 @@ func (d *dates) stands(n *node) bool {
 }
 
 func (d *dates) spare(n *node) bool {
-	if !d.stands(n) {
+	if d.alarmed || !d.stands(n) {
 		return false
 	}
 	c := n.old.check
@@ -99,20 +102,25 @@ func (d *dates) spare(n *node) bool {
 	return !d.distrusted && !inTurn
 }
 
-// review reports whether the walk has just shown the source's dates to be wrong.
+// review reports whether the walk has just shown that no date should have spared a request.
 func (d *dates) review() bool {
-	if d.wrong != nil {
-		return false
-	}
+	was := d.alarmed
 	for n := range d.table.all() {
-		if n.asked && n.kept && n.record.good() && d.stands(n) && n.listing.date.settled != 0 && !saysSame(n.old, n.record) &&
-			(d.wrong == nil || d.table.text(n.id) < d.table.text(d.wrong.id)) {
-			d.wrong = n
+		if !n.asked || n.record == nil || !d.stands(n) || !n.old.good() {
+			continue
+		}
+		switch r := n.record; {
+		case isGone(r.reason) || r.reason == snapshot.ReasonDoubtful || r.good() && r.Redirect != n.old.Redirect:
+			d.alarmed = true
+		case !r.good() || saysSame(n.old, r):
+		case n.listing.date.settled == 0:
+			// A post may change under its date of publication, but seldom loses what it said.
+			d.alarmed = d.alarmed || r.text == nil || n.old.text == nil || n.old.text.signature.Kept(r.text.signature) < 1
+		case d.wrong == nil || d.table.text(n.id) < d.table.text(d.wrong.id):
+			d.wrong, d.alarmed = n, true
 		}
 	}
-	news := d.wrong != nil && !d.distrusted
-	d.distrusted = d.distrusted || news
-	return news
+	return d.alarmed && !was
 }
 
 // checked is a node's record with this update's check, if there was one.

@@ -47,8 +47,10 @@ type outcome struct {
 	// last is the body there, or nil if that was not fetched.
 	last *record
 	// The answers are zero where they do not apply.
-	body, redirect answerID
+	body, notice, redirect answerID
 }
+
+func (o outcome) answers() [3]answerID { return [...]answerID{o.body, o.notice, o.redirect} }
 
 // outcomeOf reports false if a node's answer is a failure, or no change.
 func (d *doubts) outcomeOf(n *node) (o outcome, changed bool) {
@@ -67,7 +69,7 @@ func (d *doubts) outcomeOf(n *node) (o outcome, changed bool) {
 	if r.hasBody() {
 		// A page that was there before is judged by itself, and not by what else now leads to it.
 		if o.last = r; end == n || !end.old.hasBody() {
-			o.body = d.table.answerOf(r)
+			o.body, o.notice = d.table.answerOf(r), noticeIn(n.old, r)
 		}
 	}
 	return o, !n.old.hasBody() || o.last == nil || d.table.answerOf(n.old) != d.table.answerOf(o.last)
@@ -79,14 +81,14 @@ func (d *doubts) believed(n *node) *record {
 	if !changed || d.run.Accept {
 		return n.answer
 	}
-	for _, answer := range [...]answerID{o.body, o.redirect} {
+	for _, answer := range o.answers() {
 		if _, doubted := d.ofMany[answer]; doubted {
 			d.ofMany[answer] = true
 			return n.old.failing(snapshot.ReasonDoubtful, 0)
 		}
 	}
 	switch isNew := !n.old.stored() || n.old.standIn; {
-	case isNew && (o.body == challengeAnswer || d.ofOne[o.body]):
+	case isNew && (o.body == challengeAnswer || d.ofOne[o.body] || d.hasNotice(o.last)):
 		return n.old.failing(snapshot.ReasonDoubtful, 0)
 	case isNew || !isSuspect(n.old, o.last):
 		return n.answer
@@ -101,6 +103,16 @@ func (d *doubts) believed(n *node) *record {
 	r := new(*n.old.marked(snapshot.ReasonDoubtful, 0))
 	r.doubt = &this
 	return r
+}
+
+// hasNotice reports whether a short page has the block that others have been reduced to.
+func (d *doubts) hasNotice(r *record) bool {
+	const short = 2000
+	return len(d.ofMany) > 0 && r != nil && r.text != nil && r.text.signature.Size < short &&
+		slices.ContainsFunc(r.text.signature.Blocks[:], func(block uint16) bool {
+			_, doubted := d.ofMany[blockAnswer(block)]
+			return doubted
+		})
 }
 
 // isSuspect reports whether one answer alone gives cause for doubt.
@@ -160,7 +172,7 @@ func (d *doubts) group(pages bool) (groups map[answerID][]replacement, fetched i
 		if !changed || n.old.isEmpty() || !pages && !isSuspect(n.old, o.last) {
 			continue
 		}
-		for _, answer := range [...]answerID{o.body, o.redirect} {
+		for _, answer := range o.answers() {
 			if answer != 0 {
 				groups[answer] = append(groups[answer], replacement{n.old, o.last})
 			}

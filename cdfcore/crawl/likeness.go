@@ -3,6 +3,7 @@ package crawl
 import (
 	"encoding/binary"
 	"hash/fnv"
+	"slices"
 	"strings"
 
 	"github.com/channelbar/channelbar/internal/core/pagetext"
@@ -71,6 +72,27 @@ func (t *table) answerOf(r *record) answerID {
 	}
 	return answerID(id)
 }
+
+// noticeIn is the answer of a page that has lost most of its text, whatever heading or trail of its
+// own it has left: the longest block that it did not have before. It is zero for any other page.
+func noticeIn(old, now *record) answerID {
+	const leastLost = 200
+	if old == nil || old.text == nil || now.text == nil {
+		return 0
+	}
+	before, after := &old.text.signature, &now.text.signature
+	if after.Size > before.Size/2 || before.Size-after.Size < leastLost {
+		return 0
+	}
+	for _, block := range after.Blocks {
+		if block != 0 && !slices.Contains(before.Blocks[:], block) {
+			return blockAnswer(block)
+		}
+	}
+	return 0
+}
+
+func blockAnswer(block uint16) answerID { return 1<<16 | answerID(block) }
 
 // redirectAnswer leaves out a query that the redirect has added, which is how a login is told where to return to.
 func redirectAnswer(from, to string) answerID {

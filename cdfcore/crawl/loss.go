@@ -34,25 +34,35 @@ type loss struct {
 	causes, dropped tallies
 	// unlinked are the lost pages that the site has not been asked about.
 	unlinked []*node
+	// repeats says that a page has changed to an answer that another changed or new page has too.
+	repeats bool
 }
 
 func measureLoss(e *env, t *table, p *plan, prev *previous, atLimit bool) *loss {
 	l := &loss{causes: tallies{}, dropped: tallies{}}
-	answers := map[answerID]bool{}
+	answers, changed := map[answerID]bool{}, map[answerID]bool{}
 	var missing []*node
 	for _, id := range prev.order {
 		switch n := t.nodes[id]; {
 		case !n.hadContent():
 		case n.hasContent() && !isLost(n):
-			l.kept, answers[t.answerOf(n.record)] = l.kept+1, true
+			answer := t.answerOf(n.record)
+			if answer != t.answerOf(n.old) {
+				l.repeats, changed[answer] = l.repeats || changed[answer], true
+			}
+			l.kept, answers[answer] = l.kept+1, true
 		default:
 			missing = append(missing, n)
 		}
 	}
 	l.pages = l.kept + len(missing)
 	for n := range t.all() {
-		if n.hasContent() && !n.hadContent() && !answers[t.answerOf(n.record)] {
-			l.added, answers[t.answerOf(n.record)] = l.added+1, true
+		if !n.hasContent() || n.hadContent() {
+			continue
+		}
+		answer := t.answerOf(n.record)
+		if l.repeats = l.repeats || changed[answer]; !answers[answer] {
+			l.added, answers[answer] = l.added+1, true
 		}
 	}
 	if len(prev.order) == 0 && e.past.Pages > 0 {

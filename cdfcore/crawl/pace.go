@@ -104,7 +104,9 @@ func (all *sites) passOver(n *node) *record {
 // again within this update.
 func (all *sites) heed(r *request, result *Result) (again bool) {
 	s := r.site
-	s.adapt(all.now.Sub(r.sent), result)
+	if r.node != nil {
+		s.adapt(all.now.Sub(r.sent), result)
+	}
 	wait, told := retryAfter(all.now, result)
 	refused := result.Status == statusTooMany && !told
 	f := all.run.Faults[s.origin]

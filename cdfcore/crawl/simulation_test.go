@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -84,10 +85,19 @@ func TestThousandUpdatesWithFaults(t *testing.T) {
 	h.Room, h.Fails, world.Web.Intercept = crawl.Room{Fetches: 10, Ops: 30}, weather.hostFails, weather.siteFails
 	world.Web.Latency = func() time.Duration { return time.Duration(1+random.IntN(400)) * time.Millisecond }
 	world.KV.Lag = func(string) time.Duration { return time.Duration(random.Int64N(int64(storetest.Staleness))) }
+	h.Admit = func(snapshot.Op) error {
+		if weather.strikes("a full store", 400) {
+			return &crawl.Wait{Until: h.Now.Add(time.Minute), Why: "Full.", Full: true, GiveUp: random.IntN(2) == 0}
+		}
+		return nil
+	}
 	h.Finish()
 	world.Pass(2 * storetest.Staleness)
 
 	fallbacks, stillCycles := 0, 0
+	published := map[string]*snapshot.Manifest{}
+	h.Published = func(s *snapshot.Snapshot) { remember(h, published, s) }
+	remember(h, published, h.Crawler().Head().Current)
 	read := func() {
 		if readWhole(h) {
 			fallbacks++
@@ -111,12 +121,16 @@ func TestThousandUpdatesWithFaults(t *testing.T) {
 			expectNothingLost(t, before, after)
 			stillCycles++
 		}
+		if cycle%5 == 0 {
+			survive(h, weather)
+		}
 		world.Pass(time.Duration(random.IntN(60)) * time.Second)
 		read()
 		world.Pass(2 * storetest.Staleness)
 		world.Web.TakeRequests()
 		if weather.calm = cycle%100 == 0; weather.calm {
 			expectFreshCrawl(h, site)
+			expectHistory(h, published)
 		}
 	}
 
@@ -126,13 +140,75 @@ func TestThousandUpdatesWithFaults(t *testing.T) {
 	for _, fault := range siteFaults {
 		expectFired(t, weather, fault.name)
 	}
-	expectFired(t, weather, "an error page for the channel file")
+	for _, name := range slices.Concat(simulatedBadDays, []string{"an error page for the channel file", "a full store"}) {
+		expectFired(t, weather, name)
+	}
 	if fallbacks == 0 || stillCycles == 0 {
 		t.Errorf("%d reads fell back to the previous snapshot, and %d cycles had only faults", fallbacks, stillCycles)
 	}
 	t.Logf("%d reads fell back; faults: %v", fallbacks, weather.fired)
 	weather.calm = false
 	expectDeletionFrees(h)
+}
+
+var simulatedBadDays = []string{"a challenge", "a login", "nothing", "404", "robots.txt", "an empty listing"}
+
+// survive has the site be wrong without an error for some hours, while the host goes on failing.
+func survive(h *sim.Host, weather *storm) {
+	h.Helper()
+	h.Web.Intercept = nil
+	h.Refresh(true)
+	acceptAnyLoss(h)
+	before, name := pagesOf(h.Served()), simulatedBadDays[weather.random.IntN(len(simulatedBadDays))]
+	// The download and two pages would be too few to doubt.
+	if len(before) > 4 {
+		weather.fired[name]++
+		have(h, func(url string, now time.Time) (sim.Page, bool) {
+			page, bad := badDays[name](url, now)
+			if name == "404" {
+				return page, !isListing(url)
+			}
+			return page, bad
+		})
+		h.Refresh(true)
+		h.Pass(time.Duration(weather.random.IntN(4)) * time.Hour)
+		h.Finish()
+		if diff := cmp.Diff(before, pagesOf(h.Served())); diff != "" || h.Crawler().Status().Held == nil {
+			h.Fatalf("after %s, with %+v: %s", name, h.Crawler().Status(), diff)
+		}
+		h.Web.Intercept = nil
+		h.Refresh(false)
+	}
+	h.Web.Intercept = weather.siteFails
+}
+
+// remember keeps a snapshot's manifest as it was first published.
+func remember(h *sim.Host, published map[string]*snapshot.Manifest, s *snapshot.Snapshot) {
+	if published[s.ID] == nil {
+		manifest, err := s.Manifest(h.KV.Settled())
+		if err != nil {
+			h.Fatal(err)
+		}
+		published[s.ID] = manifest
+	}
+}
+
+// expectHistory reads every snapshot that is kept, with all its bodies.
+func expectHistory(h *sim.Host, published map[string]*snapshot.Manifest) {
+	h.Helper()
+	h.Finish()
+	history, err := h.Crawler().Head().Current.History(h.KV.Settled())
+	if err != nil || len(history.Snapshots) < 2 {
+		h.Fatalf("%+v, %v", history, err)
+	}
+	for _, kept := range history.Snapshots {
+		s := *history.At(kept.ID)
+		s.CopyPath = h.Config.CopyPath
+		manifest, err := h.Whole(h.KV.Settled(), &s)
+		if diff := cmp.Diff(published[kept.ID], manifest); diff != "" || err != nil {
+			h.Fatalf("%s does not read back as it was published: %v, %s", kept.ID, err, diff)
+		}
+	}
 }
 
 func expectFired(t *testing.T, weather *storm, name string) {

@@ -43,7 +43,7 @@ func (c *Crawler) noteTakenDown(u *update) error {
 	}
 	before := maps.Clone(urls)
 	for n := range u.table.all() {
-		if url := u.table.text(n.id); urls[url] != "" && n.asked && n.kept && n.record.good() {
+		if url := u.table.text(n.id); urls[url] != "" && n.asked && n.answer.good() && (n.probed || n.record.good()) {
 			urls[url] = ""
 		}
 	}

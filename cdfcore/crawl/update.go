@@ -59,7 +59,7 @@ func loadUpdate(s *settings, j *journal, writer *snapshot.Writer) (*update, erro
 		previous: u.previous.files, known: map[fileKey]*file{}, wanted: map[fileKey]bool{},
 	}
 	u.recorder = &recorder{env: e, table: u.table, budget: u.budget, log: u.log, writer: writer}
-	u.dates = &dates{env: e, table: u.table, distrusted: e.past.DistrustUntil.After(e.run.Started)}
+	u.dates = &dates{env: e, table: u.table, distrusted: e.past.DistrustUntil.After(e.run.Started), alarmed: e.past.Held != nil}
 	u.doubts = newDoubts(e, u.table)
 	u.resolver = &resolver{
 		env: e, table: u.table, budget: u.budget, sites: u.sites, queue: u.queue, files: u.files,
@@ -130,7 +130,8 @@ func (u *update) review() {
 		return
 	}
 	loss := measureLoss(u.env, u.table, u.plan, u.previous, u.budget.reached())
-	if loss.tooGreat() && !u.run.Accept && len(loss.unlinked) > 0 {
+	// What has become of the pages that nothing links to tells a take-down from a notice on every page.
+	if (loss.tooGreat() || loss.repeats) && !u.run.Accept && len(loss.unlinked) > 0 {
 		u.walk.probe(loss.unlinked)
 		return
 	}

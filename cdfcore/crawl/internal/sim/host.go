@@ -30,6 +30,8 @@ type Host struct {
 	Admit func(snapshot.Op) error
 	// Watch, if set, is called after each answer, while other work is still in flight.
 	Watch func()
+	// Published, if set, is given the current snapshot of each head that is written.
+	Published func(*snapshot.Snapshot)
 
 	// Puts counts successful puts, and JournalWrites and JournalBytes what went to the journal.
 	Puts, JournalWrites, JournalBytes int
@@ -227,6 +229,9 @@ func (h *Host) apply(op snapshot.Op) ([]byte, error) {
 	if isPut && err == nil {
 		h.Puts++
 		h.checkNotReused(op)
+		if head, err := snapshot.ParseHead(op.Value); err == nil && h.Published != nil && op.Key == snapshot.HeadKey(h.Config.ID) {
+			h.Published(head.Current)
+		}
 	}
 	if h.fails(OpFailsAfterAll) {
 		return nil, errInjected
