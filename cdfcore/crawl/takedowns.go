@@ -81,6 +81,9 @@ func (c *Crawler) readTakenDown() (map[string]snapshot.Reason, error) {
 // tidy has the store catch up with take-downs and with the owner's changes to the history. It runs
 // between updates, and reports whether the next may start.
 func (c *Crawler) tidy(now time.Time) (done bool, err error) {
+	if c.state.Ledger.HeadBehind {
+		return false, nil
+	}
 	if c.state.TakingDown {
 		if c.takenDown == nil {
 			if c.takenDown, err = c.readTakenDown(); err != nil {
@@ -93,5 +96,5 @@ func (c *Crawler) tidy(now time.Time) (done bool, err error) {
 		c.state.TakingDown, c.takenDown = false, nil
 	}
 	c.writer.Revise(now)
-	return !c.state.Ledger.Revising() && !c.state.Ledger.HeadBehind, nil
+	return !c.state.Ledger.Revising(), nil
 }
