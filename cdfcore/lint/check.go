@@ -17,6 +17,8 @@ type Options struct {
 	Now time.Time
 	// SpansOnly leaves out the line and column of each repeat, which an editor does not need.
 	SpansOnly bool
+	// NoEdits gives each Fix its title alone, for an editor that checks again when one is chosen.
+	NoEdits bool
 	// Live is what was seen on the site itself, or nil.
 	Live *Live
 }

@@ -44,10 +44,11 @@ func HasError(diagnostics []Diagnostic) bool {
 
 // finding gathers the reports of one rule that have the same words.
 type finding struct {
-	format string
-	args   []string
-	places pile.Pile[Place]
-	edits  pile.Pile[syntax.Edit]
+	format  string
+	args    []string
+	spans   pile.Pile[syntax.Span]
+	fixable bool
+	edits   pile.Pile[syntax.Edit]
 	// mixed is set on a rule's last finding once reports with other words have been folded into it.
 	mixed bool
 }
@@ -74,15 +75,21 @@ func (c *checker) report(span syntax.Span, format string, args ...string) {
 		c.last = findings[len(findings)-1]
 		c.last.mixed = true
 	}
-	c.last.places.Add(Place{Span: span})
+	c.last.spans.Add(span)
 }
 
 // fix adds the repair for what was just reported.
 func (c *checker) fix(edits ...syntax.Edit) {
-	if !c.garbled {
+	if len(edits) == 0 || !c.wantsFix() {
+		return
+	}
+	if c.last.fixable = true; !c.NoEdits {
 		c.last.edits.Add(edits...)
 	}
 }
+
+// wantsFix lets a rule that may fire on every item spare itself making a repair.
+func (c *checker) wantsFix() bool { return !c.garbled && (!c.NoEdits || !c.last.fixable) }
 
 func (c *checker) diagnostics() []Diagnostic {
 	diagnostics := []Diagnostic{}
@@ -95,11 +102,16 @@ func (c *checker) diagnostics() []Diagnostic {
 			severity = Error
 		}
 		for _, f := range findings {
-			places := f.places.Slice()
+			places := make([]Place, 0, f.spans.Len())
+			for block := range f.spans.Blocks {
+				for _, span := range block {
+					places = append(places, Place{Span: span})
+				}
+			}
 			slices.SortFunc(places, func(a, b Place) int { return a.Start - b.Start })
 			d := Diagnostic{Rule: rule.ID, Severity: severity, Message: f.message(len(places) - 1), Place: places[0], Repeats: places[1:]}
-			if edits := f.edits.Slice(); edits != nil && (whole || rule.problem != 0) {
-				d.Fix = &Fix{rule.Fix, edits}
+			if f.fixable && (whole || rule.problem != 0) {
+				d.Fix = &Fix{rule.Fix, f.edits.Slice()}
 			}
 			diagnostics = append(diagnostics, d)
 		}

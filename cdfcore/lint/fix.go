@@ -14,7 +14,7 @@ const maxRounds = 40
 // doc itself if there was nothing to fix, and the findings that it repaired.
 func FixAll(doc *cdfcore.Document, options Options) (*cdfcore.Document, []Diagnostic) {
 	var repaired []Diagnostic
-	options.SpansOnly = true
+	options.SpansOnly, options.NoEdits = true, false
 	for range maxRounds {
 		fixable := slices.DeleteFunc(Check(doc, options), func(d Diagnostic) bool { return d.Fix == nil })
 		// The other repairs edit tags and values, so they wait until those are sound.

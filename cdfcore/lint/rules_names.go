@@ -53,6 +53,9 @@ var nameRules = []*Rule{
 				c.renameAttr(e, attr)
 			default:
 				c.report(span, `ICON is not a CDF element. Did you mean LOGO with STYLE="ICON"? It is read as that here.`)
+				if !c.wantsFix() {
+					return
+				}
 				c.fix(c.Tree.Rename(e, "LOGO")...)
 				if e.Attr("STYLE") == nil {
 					c.fix(c.Tree.AddAttr(e, "STYLE", "ICON"))
@@ -136,7 +139,7 @@ func nameOf(e *syntax.Element, attr *syntax.Attr) (string, syntax.Span, vocabula
 
 // renameAttr gives a stand-in its proper name, if it is the attribute that is read under that name.
 func (c *checker) renameAttr(e *syntax.Element, attr *syntax.Attr) {
-	if e.Attr(attr.Def.Means) == attr {
+	if c.wantsFix() && e.Attr(attr.Def.Means) == attr {
 		c.fix(syntax.Replace(attr.NameSpan(), attr.Def.Means))
 	}
 }

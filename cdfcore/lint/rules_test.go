@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -146,19 +147,44 @@ func TestXMLProfileMakesQuirksErrors(t *testing.T) {
 	}
 }
 
-func BenchmarkReadAndCheck(b *testing.B) {
-	var items []string
-	for i := range 2000 {
-		items = append(items, fmt.Sprintf(`<ITEM HREF="news/%d.html" LASTMOD="1998-01-02T03:04" LEVEL="1">
-    <TITLE>Notice %d</TITLE>
-    <ABSTRACT>What the harbour office has to say about berth %d.</ABSTRACT>
-    <LOGO HREF="icon.gif" STYLE="ICON"/>
-  </ITEM>`, i, i, i))
+func TestNoEditsLeavesOutOnlyTheEdits(t *testing.T) {
+	for _, rule := range Rules {
+		doc, options := read(t, rule.Bad), Options{Now: today, Profiles: []Profile{IE4, XML}}
+		want := Check(doc, options)
+		for _, d := range want {
+			if d.Fix != nil {
+				d.Fix.Edits = nil
+			}
+		}
+		if options.NoEdits = true; !reflect.DeepEqual(Check(doc, options), want) {
+			t.Errorf("%s: the findings differ", rule.ID)
+		}
 	}
-	text := within(items...)
-	b.SetBytes(int64(len(text)))
-	b.ReportAllocs()
-	for b.Loop() {
-		Check(read(b, text), Options{Now: today})
+}
+
+func BenchmarkReadAndCheck(b *testing.B) {
+	for name, item := range map[string]string{
+		"clean": `<ITEM HREF="news/%d.html" LASTMOD="1998-01-02T03:04" LEVEL="1">
+    <TITLE>Notice %[1]d</TITLE>
+    <ABSTRACT>What the harbour office has to say about berth %[1]d.</ABSTRACT>
+    <LOGO HREF="icon.gif" STYLE="ICON"/>
+  </ITEM>`,
+		"faulty": `<Item HREF=news\%d.html LASTMODE="1997.08.19T14:19-0800" LEVEL="4%[1]d">
+    <Title>R&D notice %[1]d</TITLE>
+    <ABSTRCT>What the harbour office has to say about berth %[1]d.</ABSTRCT>
+    <ICON HREF="icon.gif">`,
+	} {
+		items := make([]string, 10_000)
+		for i := range items {
+			items[i] = fmt.Sprintf(item, i)
+		}
+		text := within(items...)
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			b.ReportAllocs()
+			for b.Loop() {
+				Check(read(b, text), Options{Now: today, SpansOnly: true, NoEdits: true})
+			}
+		})
 	}
 }

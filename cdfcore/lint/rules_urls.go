@@ -87,10 +87,13 @@ var urlRules = []*Rule{
 			if backslash < 0 {
 				return
 			}
-			pathEnd := strings.IndexAny(attr.Value+"?", "?#")
+			path, _, _ := strings.Cut(weburl.StripFragment(attr.Value), "?")
+			pathEnd := len(path)
 			if url, _ := wholeURL(attr); backslash < pathEnd && (url.IsZero() || url.IsWeb()) {
 				c.report(attr.ValueSpan, "A URL separates folders with /, not a backslash.")
-				c.setValue(attr, strings.ReplaceAll(attr.Value[:pathEnd], `\`, "/")+attr.Value[pathEnd:])
+				if c.wantsFix() {
+					c.setValue(attr, strings.ReplaceAll(attr.Value[:pathEnd], `\`, "/")+attr.Value[pathEnd:])
+				}
 			}
 		},
 	},

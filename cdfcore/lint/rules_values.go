@@ -144,6 +144,9 @@ func checkDateFormat(c *checker, e *syntax.Element, attr *syntax.Attr) {
 		name = attr.Def.Means
 	}
 	c.report(attr.ValueSpan, "{} should be in the form {}.", name, form)
+	if !c.wantsFix() {
+		return
+	}
 	if attr.Def.Type == vocabulary.DateTime {
 		c.fix(c.Tree.SetValue(attr, cdfcore.FormatLastMod(date.UTC())))
 	} else if !date.HasClock {

@@ -19,6 +19,24 @@ func (p *Pile[T]) Add(values ...T) {
 	p.last = append(p.last, values...)
 }
 
+// Len is how many values there are.
+func (p *Pile[T]) Len() (count int) {
+	for block := range p.Blocks {
+		count += len(block)
+	}
+	return count
+}
+
+// Blocks yields the values in runs, without joining them.
+func (p *Pile[T]) Blocks(yield func([]T) bool) {
+	for _, block := range p.full {
+		if !yield(block) {
+			return
+		}
+	}
+	yield(p.last)
+}
+
 // Slice is all the values, in order. It is nil if there are none.
 func (p *Pile[T]) Slice() []T {
 	if p.full != nil {
