@@ -14,13 +14,16 @@ import (
 type Index struct {
 	store Store
 	// tables holds a *table for each tableKey. No lock is held while the store is called.
-	tables sync.Map
+	tables *sync.Map
 }
 
 type tableKey struct{ value, sum int }
 
 // New opens the index in a store, which may be empty. Keeping it makes later searches quicker.
-func New(store Store) *Index { return &Index{store: store} }
+func New(store Store) *Index { return &Index{store: store, tables: new(sync.Map)} }
+
+// Through is the same index, with what it has cached, for a host whose stores last one request.
+func (x *Index) Through(store Store) *Index { return &Index{store: store, tables: x.tables} }
 
 // Indexable reports whether a response of this Content-Type has text to search.
 func Indexable(contentType string) bool { return pagetext.Readable(contentType) }

@@ -100,3 +100,9 @@ func (q *query) addTerm(t term) int {
 	q.terms = append(q.terms, t)
 	return len(q.terms) - 1
 }
+
+// CheckQuery gives the error, if any, with which every index would refuse a query.
+func CheckQuery(text string) error {
+	_, err := parseQuery(text)
+	return err
+}

@@ -69,9 +69,11 @@ func (s *search) describe(result *Result, passage string) {
 	text := strings.Join(lines, " ")
 	marks := s.marksIn(text)
 	if len(headings) > 0 {
-		// The heading is repeated only if the text alone would not show why the page was found.
-		if whole := strings.TrimSpace(headings[len(headings)-1] + " " + text); termsOf(s.marksIn(whole[:len(whole)-len(text)]))&^termsOf(marks) != 0 || text == "" {
-			text, marks = whole, s.marksIn(whole)
+		// A section that is headed by the query is shown from its start. A title is repeated only if the text lacks a word.
+		heading := headings[len(headings)-1]
+		if terms := termsOf(s.marksIn(heading)); text == "" || terms&^termsOf(marks) != 0 || terms == s.whole.terms && heading == result.Section {
+			text = strings.TrimSpace(heading + " " + text)
+			marks = s.marksIn(text)
 		}
 	}
 	result.Section, result.Anchor = strings.Clone(clip(result.Section, 0, snippetBytes)), strings.Clone(result.Anchor)

@@ -4,17 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/channelbar/channelbar/cdfcore/links"
+	"github.com/channelbar/channelbar/internal/core/inorder"
 	"github.com/channelbar/channelbar/internal/core/pagetext"
 )
 
 // MaxPageBytes is how much of a page is searched.
-const MaxPageBytes = 16 << 20
+const MaxPageBytes = 8 << 20
 
 // Page is a page that the index should hold.
 type Page struct {
@@ -31,6 +30,8 @@ type UpdateOptions struct {
 	Source string
 	// Budget is about how many bytes of pages one call reads. Zero is no limit.
 	Budget int
+	// Enough, unless nil, ends the call early as a spent budget does.
+	Enough func() bool
 	// Readers is how many goroutines load and read pages. Zero starts none.
 	Readers int
 	// Purge removes the text of pages that have changed or gone now, and not when it is worth the work.
@@ -84,7 +85,9 @@ func (x *Index) update(pages []Page, options UpdateOptions) (done bool, err erro
 	return done && err == nil, err
 }
 
-func (u *update) exhausted() bool { return u.Budget > 0 && u.spent >= u.Budget }
+func (u *update) exhausted() bool {
+	return u.Budget > 0 && u.spent >= u.Budget || u.Enough != nil && u.Enough()
+}
 
 // dropAllBut marks the indexed pages that are not among these, and gives those that are not indexed.
 func (u *update) dropAllBut(pages []Page) (missing []Page, err error) {
@@ -120,7 +123,7 @@ func (u *update) dropAllBut(pages []Page) (missing []Page, err error) {
 // addPages indexes pages until the budget runs out, and counts those that it has not come to.
 func (u *update) addPages(pages []Page) (left int, err error) {
 	left = len(pages)
-	for page := range readPages(pages, u.Readers) {
+	for page := range inorder.Map(pages, u.Readers, 8, read) {
 		if page.err != nil {
 			u.unread = cmp.Or(u.unread, page.err)
 		} else if err := u.add(page.indexedPage, page.passages); err != nil {
@@ -256,37 +259,4 @@ func textSum(page pagetext.Page) int {
 		sum = (sum*31 + checksum([]byte(block.Text))) & (1<<31 - 1)
 	}
 	return sum
-}
-
-// readPages yields the pages in order, with some read ahead if there are readers.
-func readPages(pages []Page, readers int) iter.Seq[readPage] {
-	return func(yield func(readPage) bool) {
-		if readers == 0 {
-			for _, page := range pages {
-				if !yield(read(page)) {
-					return
-				}
-			}
-			return
-		}
-		var running sync.WaitGroup
-		defer running.Wait()
-		turns := make(chan struct{}, readers)
-		var ahead []chan readPage
-		for len(pages)+len(ahead) > 0 {
-			for ; len(pages) > 0 && len(ahead) < 8*readers; pages = pages[1:] {
-				page, result := pages[0], make(chan readPage, 1)
-				ahead = append(ahead, result)
-				running.Go(func() {
-					turns <- struct{}{}
-					result <- read(page)
-					<-turns
-				})
-			}
-			if !yield(<-ahead[0]) {
-				return
-			}
-			ahead = ahead[1:]
-		}
-	}
 }

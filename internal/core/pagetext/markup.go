@@ -39,7 +39,7 @@ type attributes struct {
 }
 
 func (r *reader) readMarkup(tokens links.Tokens) {
-	for {
+	for !r.headOnly || len(r.text) == 0 {
 		switch tokens.Next() {
 		case links.Text:
 			if !r.top.unseen {

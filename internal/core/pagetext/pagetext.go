@@ -80,6 +80,16 @@ func Read(doc links.Document) Page {
 	return page
 }
 
+// Head reads a page only as far as its text: enough for Title, Language and NoIndex.
+func Head(doc links.Document) Page {
+	r := readers.Get().(*reader)
+	defer readers.Put(r)
+	r.reset()
+	r.headOnly = true
+	r.readMarkup(doc.Tokens())
+	return r.head
+}
+
 func (r *reader) readPlain(text []byte) {
 	for line := range bytes.Lines(text) {
 		if len(bytes.TrimSpace(line)) == 0 {

@@ -85,6 +85,14 @@ func TestErrorPagesAreOneAnswer(t *testing.T) {
 	if a.Answer != b.Answer || a.Content == b.Content || a.Kept(b) != 1 {
 		t.Errorf("%v and %v", a, b)
 	}
+	for _, path := range []string{"/", "http://site.test/"} {
+		if home := readAt("/", fmt.Sprintf(failure, path, "12:00:03", "8f3a2b1c9d7f", "%2F")).Signature(); home.Answer != a.Answer {
+			t.Errorf("a home page that names %s is another answer", path)
+		}
+	}
+	if readAt("/p1", "See /p10").Signature().Answer == readAt("/p1", "See /p11").Signature().Answer {
+		t.Error("a longer path was taken for the page's own")
+	}
 	for _, page := range []string{"<h1>Chapter %d</h1>", "<img src=2024030%d.jpg>", "<img src=/photos/2024030%d.jpg>"} {
 		if read(fmt.Sprintf(page, 1)).Signature().Answer == read(fmt.Sprintf(page, 2)).Signature().Answer {
 			t.Errorf("%s is one answer", page)

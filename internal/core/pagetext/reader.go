@@ -40,8 +40,8 @@ type part struct {
 
 // reader gathers a page's parts in buffers that the next page uses again.
 type reader struct {
-	head  Page
-	xhtml bool
+	head            Page
+	xhtml, headOnly bool
 
 	text, refs []byte
 	// seen is what the fingerprint covers besides the text.

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
 // Signature is enough of a page's main text, images and links to compare it with other pages, and with itself later.
@@ -47,7 +49,7 @@ func ParseSignature(data []byte) (s Signature) {
 
 // Signature sums the page up.
 func (p Page) Signature() Signature {
-	b := signer{paths: spellings(p.url.Path(), p.url.RequestURI())}
+	b := signer{paths: spellings(p.url)}
 	for _, block := range p.Blocks {
 		b.Size += uint32(len(block.Text))
 		b.add(block.Text, len(block.Text))
@@ -70,15 +72,32 @@ func stable(ref string) string {
 }
 
 // spellings are the ways in which a page may name its own address.
-func spellings(path, requestURI string) []string {
-	if path == "/" {
-		path = requestURI
+func spellings(address weburl.URL) []string {
+	path := address.Path()
+	if path == "/" && address.Query() != "" {
+		path = address.RequestURI()
 	}
-	if len(path) <= 1 {
-		return nil
+	if path == "/" {
+		return []string{address.Origin() + "/", url.QueryEscape(address.Origin() + "/"), "=%2F", "=/", "/"}
 	}
 	unescaped, _ := url.PathUnescape(path)
 	return slices.Compact(slices.DeleteFunc([]string{path, unescaped, url.QueryEscape(path)}, func(s string) bool { return s == "" }))
+}
+
+// names reports whether a text has the path, and not only the start of a longer one.
+func names(text, path string) bool {
+	for from := 0; ; {
+		i := strings.Index(text[from:], path)
+		if i < 0 {
+			return false
+		}
+		start := from + i
+		from = start + len(path)
+		goesOn := from < len(text) && (text[from]|0x20-'a' < 26 || text[from]-'0' < 10 || strings.IndexByte("-_/%", text[from]) >= 0)
+		if !goesOn && (path != "/" || start == 0 || strings.IndexByte(` "'(`, text[start-1]) >= 0) {
+			return true
+		}
+	}
 }
 
 type signer struct {
@@ -119,7 +138,7 @@ func (b *signer) add(text string, weight int) {
 // mayVary reports whether text names the page's path, or has a word like a time or a request's id.
 // A small number, as in "Chapter 12", and a file's name, as in "img/20240301.jpg", tell pages apart.
 func (b *signer) mayVary(text string) bool {
-	if slices.ContainsFunc(b.paths, func(path string) bool { return strings.Contains(text, path) }) {
+	if slices.ContainsFunc(b.paths, func(path string) bool { return names(text, path) }) {
 		return true
 	}
 	for i := 0; i < len(text); i++ {
