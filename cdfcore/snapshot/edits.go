@@ -103,8 +103,11 @@ func (l *Ledger) edited() {
 	l.edits++
 }
 
-// Revising reports whether the owner's changes to the history have yet to reach the store.
-func (l *Ledger) Revising() bool { return l.Head.Current != nil && (l.Outdated || len(l.ToErase) > 0) }
+// Pending reports whether the owner's changes to the history have yet to reach the store.
+func (l *Ledger) Pending() bool { return l.Head.Current != nil && (l.Outdated || len(l.ToErase) > 0) }
+
+// Revising reports whether a revision is to carry them out before the next update.
+func (l *Ledger) Revising() bool { return l.Pending() && !l.Damaged }
 
 // HistoryBytes is the most that GiveWay could free.
 func (l *Ledger) HistoryBytes() (total int) {
@@ -153,7 +156,7 @@ func (w *Writer) GiveWay(now time.Time, bytes int) (freed int) {
 	if freed > 0 {
 		head.Current = &current
 		w.setHead(head, l.Digest)
-		l.edited()
+		l.edits++
 	}
 	return freed
 }

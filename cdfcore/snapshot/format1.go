@@ -49,7 +49,7 @@ func (s *staging) convertFormat1(current *Snapshot, summary *Summary) (steps []*
 	records, serial := map[string]*record{}, current.Serial()
 	for _, number := range current.Shards {
 		steps = append(steps, &step{number: number, run: func(value []byte) {
-			shard, _ := parseShard(value) // What is lost of it is left out of history.
+			shard := s.parseOld(value)
 			for i := range shard.len() {
 				if r := new(record); shard.read(i, r, nil) == nil {
 					r.versions[0].since, records[r.url] = serial, r

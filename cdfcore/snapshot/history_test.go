@@ -275,7 +275,15 @@ func TestALostShardCostsHistoryButStopsNoUpdate(t *testing.T) {
 	c := newChannel(t)
 	c.site[pageURL(0)], c.site[pageURL(1)] = "a", "b"
 	first := c.update()
+	values := len(c.store)
 	delete(c.store, first.ShardKey(pageURL(0)))
+	if err := c.ledger.Pin(first.ID, true); err != nil {
+		t.Fatal(err)
+	}
+	c.revise()
+	if c.wait(day); len(c.store) != values-1 || !c.ledger.Pending() {
+		t.Error("a revision went on without the index")
+	}
 	c.site[pageURL(0)] = "c"
 	if current := c.update(); c.body(current, pageURL(0))+c.body(current, pageURL(1)) != "cb" {
 		t.Error("the new snapshot is not whole")

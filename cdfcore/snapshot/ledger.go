@@ -49,6 +49,8 @@ type Ledger struct {
 	ErasedRefs []Ref    `json:"erasedRefs,omitempty"`
 	// TakenDown sums up the last take-down since the current snapshot was published.
 	TakenDown string `json:"takenDown,omitempty"`
+	// Damaged says that a part of the index is lost, so that revisions wait for the next snapshot.
+	Damaged bool `json:"damaged,omitempty"`
 	// LastPlain is the last pack of format 1, until their text has been compressed.
 	LastPlain PackID `json:"lastPlain,omitempty"`
 

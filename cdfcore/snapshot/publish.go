@@ -39,7 +39,7 @@ func (w *Writer) Publish(now time.Time) iter.Seq[[]byte] {
 			*ref = cmp.Or(s.moved[*ref], *ref)
 		}
 	}
-	l.ErasedRefs, l.LastPlain = nil, 0
+	l.ErasedRefs, l.LastPlain, l.Damaged = nil, 0, false
 	w.commit(now)
 	return s.manifest.all(s.newest().Totals.StoreWrites)
 }
@@ -65,7 +65,7 @@ func (w *Writer) TakeDown(now time.Time, urls map[string]Reason) (pending bool) 
 	if w.ledger.Head.Current == nil || len(urls) == 0 {
 		return false
 	}
-	if w.staging == nil && digestOfTakenDown(urls) != w.ledger.TakenDown {
+	if w.staging == nil && !w.ledger.Damaged && digestOfTakenDown(urls) != w.ledger.TakenDown {
 		// With no digest, the update that finds the site as it was is published, and shows them again.
 		w.begin(now, task{takenDown: urls})
 	}

@@ -149,7 +149,9 @@ func (s *staging) readIndex(stretches int, visit func(*record), done func(stretc
 	for stretch := range stretches {
 		step := &step{reread: true, run: func(value []byte) {
 			if stretch%each == 0 {
-				old, _ = parseShard(slices.Clone(value)) // A shard that is lost costs its URLs their history.
+				if old = s.parseOld(slices.Clone(value)); s.writer.staging != s {
+					return
+				}
 			}
 			s.merger.each(&old, stretch, stretches, visit)
 			done(stretch)
@@ -160,4 +162,14 @@ func (s *staging) readIndex(stretches int, visit func(*record), done func(stretc
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// parseOld reads a shard of the current index. If it is lost, a draft says again what the next
+// snapshot needs of it, and only history suffers. A revision has no draft, so it is given up.
+func (s *staging) parseOld(value []byte) shard {
+	old, err := parseShard(value)
+	if w := s.writer; err != nil && s.draft == nil {
+		w.ledger.Damaged, w.ledger.Digest, w.staging = true, "", nil
+	}
+	return old
 }

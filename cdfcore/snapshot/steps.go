@@ -47,6 +47,7 @@ func (w *Writer) advance(now time.Time) {
 			return
 		}
 		s.runFirst(value)
+		s = w.staging
 	}
 	if w.written() && s.draft == nil {
 		w.commit(now)
@@ -67,7 +68,7 @@ func (w *Writer) loaded(now time.Time, step *step, value []byte, failure *Failur
 		return Carry
 	}
 	// A value that is missing so long after it was written is not merely slow to show.
-	lost := failure != nil && failure.Missing && !now.Before(w.ledger.HeadWritten.Add(w.grace))
+	lost := failure != nil && failure.Missing && !w.ledger.HeadBehind && !now.Before(w.ledger.HeadWritten.Add(w.grace))
 	if failure != nil && !lost && !step.optional {
 		return Stalled
 	}

@@ -285,7 +285,7 @@ func (w *Writer) Abandon(now time.Time) (release []int) {
 func (w *Writer) Erase() (release []int) {
 	release = w.clear()
 	w.setHead(Head{Version: Version}, "")
-	w.ledger.Snapshots, w.ledger.ToErase, w.ledger.ErasedRefs = nil, nil, nil
+	w.ledger.Snapshots, w.ledger.ToErase, w.ledger.ErasedRefs, w.ledger.Damaged = nil, nil, nil, false
 	w.ledger.retire(func(PackID) bool { return false })
 	return release
 }

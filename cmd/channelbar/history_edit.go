@@ -14,7 +14,7 @@ import (
 	"github.com/channelbar/channelbar/native"
 )
 
-var errEditWaits = errors.New("an update of the folder was cut short, so this takes effect when channelbar update has finished it")
+var errEditWaits = errors.New("the folder needs an update first, so this takes effect with the next channelbar update")
 
 // edit changes a folder's history, and fails unless the folder shows the change.
 func (a folderArgument) edit(ctx context.Context, change func(*snapshot.Ledger) error) error {
@@ -25,7 +25,7 @@ func (a folderArgument) edit(ctx context.Context, change func(*snapshot.Ledger) 
 			return change(ledger)
 		})
 	})
-	if err == nil && edited.Revising() {
+	if err == nil && edited.Pending() {
 		return errEditWaits
 	}
 	return err

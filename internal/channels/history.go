@@ -27,5 +27,9 @@ func (s *Subscription) EditHistory(edit func(*snapshot.Ledger) error) (done bool
 	if s.record.Deleting {
 		return false, ErrAbsent
 	}
-	return !s.use().Busy(), nil
+	err = s.use().EditHistory(func(ledger *snapshot.Ledger) error {
+		done = !ledger.Pending() && !ledger.HeadBehind
+		return nil
+	})
+	return done, err
 }
