@@ -28,6 +28,7 @@ type commands struct {
 
 	serveCommands
 	crawlCommands
+	historyCommands
 	convertCommands
 
 	Completion completionCommand `cmd:"" help:"Print the line that makes a shell complete commands and flags."`

@@ -21,6 +21,8 @@ type Settings struct {
 	WeakToken   bool
 	PublicHosts address.Hosts
 	AllowLocal  bool
+	// VisitorRendering lets the pages of visitors' channels be drawn too.
+	VisitorRendering bool
 	// Dev says that the worker runs on a developer's machine, where reads are not rate-limited.
 	Dev bool
 	// Plan is Cloudflare's, "free" or "paid", or else NoPlan.
@@ -98,6 +100,7 @@ func (s *Settings) apply() error {
 	s.MaxVisitorChannels = 100
 	return errors.Join(
 		s.flag("ALLOW_LOCAL_CHANNELS", &s.AllowLocal),
+		s.flag("VISITOR_RENDERING", &s.VisitorRendering),
 		s.flag("DEV", &s.Dev),
 		s.count("MAX_CDF_BYTES", 1, &s.Limits.MaxSource),
 		s.count("MAX_BODY_BYTES", 1, &s.Limits.MaxBody),
@@ -124,6 +127,11 @@ func (s *Settings) Variable(name string) string { return strings.TrimSpace(s.var
 // Policy is where a channel's crawl may go.
 func (s *Settings) Policy(byVisitor bool) address.Policy {
 	return address.Policy{AllowLocal: s.AllowLocal, Restricted: byVisitor, Hosts: s.PublicHosts}
+}
+
+// MayDraw reports whether a channel's pages may have their scripts run. Cloudflare has no browser for that.
+func (s *Settings) MayDraw(byVisitor bool) bool {
+	return s.Plan == NoPlan && (!byVisitor || s.VisitorRendering)
 }
 
 // LimitsFor keeps a visitor's channel small enough for two copies of it to fit the visitors' share of the storage.

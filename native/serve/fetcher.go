@@ -9,6 +9,7 @@ import (
 	"github.com/channelbar/channelbar/internal/driver"
 	"github.com/channelbar/channelbar/internal/platform"
 	"github.com/channelbar/channelbar/native/internal/jobs"
+	"github.com/channelbar/channelbar/native/internal/render"
 	"github.com/channelbar/channelbar/native/internal/web"
 )
 
@@ -25,13 +26,21 @@ func (f fetcher) Open(config crawl.Config) platform.Jobs {
 		Guard: config.Policy.For(site), Site: site, Stall: config.Limits.FetchTimeout,
 		SpoolFrom: config.Limits.MaxScan, SpoolDir: folder.Scratch(),
 	})
-	return &turnJobs{Jobs: jobs.New(f.work.ctx, client, folder.Values), client: client, work: f.work, turnBegan: time.Now()}
+	opened := &turnJobs{client: client, work: f.work, turnBegan: time.Now()}
+	var asked jobs.Fetcher = client
+	if config.Draws {
+		opened.renderer = render.New(config, client, folder.Values, false)
+		asked = opened.renderer
+	}
+	opened.Jobs = jobs.New(f.work.ctx, asked, folder.Values)
+	return opened
 }
 
 // turnJobs are jobs that keep to a partition's turns.
 type turnJobs struct {
 	*jobs.Jobs
 	client    *web.Client
+	renderer  *render.Renderer
 	work      *work
 	turnBegan time.Time
 }
@@ -70,5 +79,11 @@ func (j *turnJobs) Wait(longest time.Duration) {
 
 func (j *turnJobs) Close() {
 	j.Jobs.Close()
+	if j.renderer != nil {
+		if err := j.renderer.Trouble(); err != nil {
+			j.work.host.log.Warn("pages could not be drawn", "error", err)
+		}
+		j.renderer.Close()
+	}
 	j.client.Close()
 }

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/channelbar/channelbar/internal/core/hitlog"
+	"github.com/channelbar/channelbar/internal/core/words"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
-	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
 )
 
 // Views is a number of views, by where the page came from.
@@ -93,8 +93,8 @@ func (s Summary) Bars() *ui.Node {
 	date := func(i int) *ui.Node { return ui.Say("span", s.Days[i].Date.Format("2 Jan")) }
 	return ui.El("figure chart",
 		ui.El("figcaption row",
-			ui.El("span chart-online chart-key"), ui.Say("span", parts.Count(all.Online, "online view")),
-			ui.El("span chart-offline chart-key"), ui.Say("span", parts.Count(all.Offline, "offline view"))),
+			ui.El("span chart-online chart-key"), ui.Say("span", words.Count(all.Online, "online view")),
+			ui.El("span chart-offline chart-key"), ui.Say("span", words.Count(all.Offline, "offline view"))),
 		ui.El("div chart-scale", ui.Say("span", strconv.Itoa(top)), ui.Say("span", strconv.Itoa(top/2)), ui.Say("span", "0")).Attr("aria-hidden", "true"),
 		bars,
 		ui.El("div chart-dates", date(0), date(len(s.Days)/2), date(len(s.Days)-1)).Attr("aria-hidden", "true"))

@@ -1,18 +1,17 @@
-// Package guidepage lists an instance's channels and, for its owner, looks after them.
+// Package guidepage lists an instance's channels, gives each a page and, for the owner, looks after them.
 package guidepage
 
 import (
 	"cmp"
-	"errors"
+	"net/url"
 	"slices"
-	"strconv"
 	"strings"
+	"syscall/js"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
-	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
 )
@@ -21,6 +20,8 @@ const (
 	crawlPoll = time.Second
 	// listPolls is how many of those pass before the whole list is read again.
 	listPolls = 30
+	// mostFollowed bounds the requests of one poll.
+	mostFollowed = 6
 )
 
 type page struct {
@@ -33,42 +34,67 @@ type page struct {
 	list  api.List
 	// failure is why there is no list.
 	failure error
-	query   string
-
-	adding adding
-	// panel names what is unfolded in the card of the channel open.
-	open, panel string
-	hits        hits
-	mail        instance.Mail
 	// problems holds the last refusal by channel id.
 	problems map[string]error
-}
 
-// adding is the state of the owner's form.
-type adding struct {
-	public, withLogin, busy bool
-	problem                 error
-	// added counts its successes, each of which empties it.
-	added int
+	listing  listing
+	adding   adding
+	transfer transfer
+	// open is the channel whose page is shown, or nil for the list.
+	open *channelPage
+	// left keeps each page that has been opened, with what was typed in it.
+	left map[string]*channelPage
 }
 
 // Start draws the guide and keeps it current.
 func Start(reader *update.Reader, hasStorage bool) {
-	p := &page{reader: reader, hasStorage: hasStorage, view: ui.NewView("app"), problems: map[string]error{}}
+	p := &page{reader: reader, hasStorage: hasStorage, view: ui.NewView("app"), problems: map[string]error{}, left: map[string]*channelPage{}}
+	p.adding.form = parts.Form{}
 	ui.OnAction(ui.ByID("app"), p.act)
+	ui.On(js.Global(), "hashchange", func(ui.Event) { go p.navigate() })
+	browser.OnSession(p.reload)
 	p.load()
-	if p.failure == nil && !p.about.Owner && hasStorage {
-		p.failure = reader.ForgetPrivate()
-		browser.TellOtherTabs()
-	}
-	p.draw()
+	p.navigate()
 	if p.about.Worker {
 		go p.watch()
 	}
 }
 
+// navigate shows what the address names: guide.html#channel=ID&tab=history, say.
+func (p *page) navigate() {
+	place, _ := url.ParseQuery(strings.TrimPrefix(js.Global().Get("location").Get("hash").String(), "#"))
+	id, earlier := place.Get("channel"), p.open
+	if p.open = nil; id != "" {
+		if p.left[id] == nil {
+			p.left[id] = &channelPage{page: p, id: id}
+		}
+		p.open = p.left[id]
+		p.open.place = place
+	}
+	p.draw()
+	if earlier != p.open {
+		js.Global().Call("scrollTo", 0, 0)
+		ui.Find(ui.ByID("app"), "h1").Focus()
+	}
+	if p.open != nil {
+		p.open.load()
+		p.draw()
+	}
+}
+
+func goTo(address string) { js.Global().Get("location").Call("assign", address) }
+
+func (p *page) draw() {
+	name, content := "Guide", p.listPage
+	if p.open != nil {
+		name, content = p.open.title(), p.open.content
+	}
+	js.Global().Get("document").Set("title", name+" – Channelbar")
+	p.view.Draw(content())
+}
+
 func (p *page) load() {
-	about, err := p.reader.Instance.About("")
+	about, err := p.whoIsThis()
 	var list api.List
 	if err == nil && about.Worker {
 		list, err = p.reader.Instance.Channels()
@@ -76,10 +102,22 @@ func (p *page) load() {
 	if p.failure = err; err != nil {
 		return
 	}
-	slices.SortFunc(list.Channels, func(a, b api.Status) int {
-		return cmp.Or(cmp.Compare(strings.ToLower(title(a)), strings.ToLower(title(b))), cmp.Compare(a.ID, b.ID))
-	})
 	p.about, p.list = about, list
+}
+
+func (p *page) whoIsThis() (api.Instance, error) {
+	if p.hasStorage {
+		return p.reader.CheckSession()
+	}
+	return p.reader.Instance.About("")
+}
+
+func (p *page) reload() {
+	p.load()
+	if p.open != nil {
+		p.open.keepCurrent()
+	}
+	p.draw()
 }
 
 // watch follows the crawls for the owner. The list has only their start and end.
@@ -89,57 +127,54 @@ func (p *page) watch() {
 		if !p.about.Owner || ui.Body().Get("ownerDocument").Get("hidden").Bool() {
 			continue
 		}
-		stale := polls%listPolls == 0
+		stale, followed := polls%listPolls == 0, 0
 		for _, status := range slices.Clone(p.list.Channels) {
-			if status.State == api.Crawling && status.Waiting == "" {
+			if status.State == api.Crawling && status.Waiting == "" && (p.open == nil || p.open.id == status.ID) && followed < mostFollowed {
 				stale = !p.follow(status.ID) || stale
+				followed++
 			}
 		}
 		if stale {
-			p.load()
+			p.reload()
+		} else if followed > 0 {
 			p.draw()
 		}
 	}
 }
 
-// follow shows one channel's own status, and reports whether it is still crawling.
+// follow takes one channel's own status, and reports whether it is still crawling.
 func (p *page) follow(id string) bool {
 	status, err := p.reader.Instance.Status(id)
 	if shown := p.channel(id); err == nil && shown != nil {
 		*shown = status
-		p.draw()
 	}
 	return status.State == api.Crawling
 }
 
 func (p *page) channel(id string) *api.Status {
-	if at := slices.IndexFunc(p.list.Channels, func(status api.Status) bool { return status.ID == id }); at >= 0 {
+	return p.find(func(status api.Status) bool { return status.ID == id })
+}
+
+func (p *page) find(wanted func(api.Status) bool) *api.Status {
+	if at := slices.IndexFunc(p.list.Channels, wanted); at >= 0 {
 		return &p.list.Channels[at]
 	}
 	return nil
 }
 
-func title(status api.Status) string { return cmp.Or(status.Title, status.URL) }
-
 func (p *page) act(action, value string) {
 	switch action {
-	case "search":
-		p.query = value
-	case "public":
-		p.adding.public = value == "true"
-	case "with-login":
-		p.adding.withLogin, p.open = value == "true", ""
-	case "add":
-		p.add()
 	case "sign-out":
 		p.signOut()
-	case "hits-item":
-		p.hits.item = value
-	case "hits-days":
-		p.hits.days, _ = strconv.Atoi(value)
-	default:
+	case "refresh", "force", "accept", "remove":
 		if status := p.channel(value); status != nil {
 			p.problems[value] = p.actOn(*status, action)
+		}
+	default:
+		if p.open != nil {
+			p.open.act(action, value)
+		} else {
+			p.actOnList(action, value)
 		}
 	}
 	p.draw()
@@ -147,72 +182,33 @@ func (p *page) act(action, value string) {
 
 func (p *page) actOn(status api.Status, action string) (err error) {
 	switch action {
-	case panelSettings, panelHits:
-		if p.open == status.ID && p.panel == action {
-			p.open = ""
-			return nil
-		}
-		if action == panelHits {
-			err = p.loadHits(status.ID)
-		} else {
-			p.mail, err = p.reader.Instance.Mail(status.ID)
-		}
-		if err == nil {
-			// The page has one pair of login fields at a time.
-			p.open, p.panel, p.adding.withLogin = status.ID, action, false
-		}
-		return err
 	case "refresh", "force":
 		err = p.reader.Instance.Refresh(status.ID, action == "force")
-	case "adjust":
-		settings := chosenSettings(status)
-		if err = cmp.Or(p.saveMail(status.ID), p.reader.Instance.Adjust(status.ID, settings)); err == nil {
-			p.open = ""
-		}
-	case "clear-hits":
-		if browser.Confirm("Delete all the page views of " + title(status) + "?") {
-			err = cmp.Or(p.reader.Instance.ClearHits(status.ID), p.loadHits(status.ID))
+	case "accept":
+		if browser.Confirm("Publish what the site gives now? The copy as it is stays in the history until you delete it.") {
+			err = p.reader.Instance.Accept(status.ID)
 		}
 	case "remove":
-		if browser.Confirm("Remove " + title(status) + " and its copy from this instance?") {
-			err = p.reader.Instance.Remove(status.ID)
-			p.load()
-		}
-		return err
+		return p.remove(status)
 	}
 	p.follow(status.ID)
 	return err
 }
 
-func (p *page) add() {
-	request := api.Subscribe{URL: parts.Typed(ui.Value("address")), Public: p.adding.public, TimeZone: p.reader.Zone}
-	if p.adding.withLogin {
-		request.Username, request.Password, request.Public = ui.Value("username"), ui.Value("password"), false
+func (p *page) remove(status api.Status) error {
+	if !browser.Confirm("Remove the " + visibility(status.Public) + " channel " + parts.Title(status) + ", with its copy, history and page views?") {
+		return nil
 	}
-	p.adding.busy, p.adding.problem = true, nil
-	p.draw()
-	err := p.subscribe(request)
-	if err == nil {
-		p.adding, p.query = adding{added: p.adding.added + 1}, ""
-		p.load()
-		return
-	}
-	p.adding.busy, p.adding.problem = false, err
-	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.NeedsLogin {
-		p.adding.withLogin, p.open = true, ""
-	}
-}
-
-// subscribe looks at the address first, so that a mistake in it is refused and not kept as a failing channel.
-func (p *page) subscribe(request api.Subscribe) error {
-	if slices.ContainsFunc(p.list.Channels, func(s api.Status) bool { return s.URL == request.URL && s.Public == request.Public }) {
-		return errors.New("this instance carries that channel already")
-	}
-	if _, _, err := p.reader.Instance.Preview(request); err != nil {
+	if err := p.reader.Instance.Remove(status.ID); err != nil {
 		return err
 	}
-	_, err := p.reader.Instance.Subscribe(request)
-	return err
+	delete(p.left, status.ID)
+	p.load()
+	if p.open != nil && p.open.id == status.ID {
+		p.open = nil
+		goTo("#")
+	}
+	return nil
 }
 
 func (p *page) signOut() {
@@ -222,7 +218,8 @@ func (p *page) signOut() {
 	}
 	err := signOut()
 	browser.TellOtherTabs()
-	p.open = ""
+	browser.TellSignedOut()
+	p.adding, p.transfer, p.left = adding{form: parts.Form{}}, transfer{}, map[string]*channelPage{}
 	p.load()
 	p.failure = cmp.Or(err, p.failure)
 }

@@ -11,11 +11,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/internal/core/words"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
-	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 )
 
@@ -27,27 +25,9 @@ func ReaderPage(channel string) string {
 	return "reader.html#" + url.Values{"channel": {channel}}.Encode()
 }
 
-// Size is a number of bytes as people say it.
-func Size(bytes int) string { return words.Size(bytes) }
-
-// Number groups the digits.
-func Number(number int) string { return words.Number(number) }
-
-// Count is a number with its noun, such as "1,200 files".
-func Count(number int, noun string) string { return words.Count(number, noun) }
-
 // CopySize is how large a copy is.
 func CopySize(bytes int, files int) string {
 	return words.Size(bytes) + " in " + words.Count(files, "file")
-}
-
-// Period is what follows "every": "hour", "6 hours".
-func Period(minutes int) string {
-	words := schedule.Length(time.Duration(minutes) * time.Minute)
-	if strings.Count(words, " ") == 1 {
-		return strings.TrimPrefix(words, "1 ")
-	}
-	return words
 }
 
 // When is a time as seen from now, to the nearest of its unit, such as "3 hours ago".
@@ -166,14 +146,6 @@ func Field(label string, control *ui.Node) *ui.Node {
 	return ui.El("label field", ui.Text(label), control)
 }
 
-// LoginFields ask for a channel's credentials, as "username" and "password".
-func LoginFields(username, password string) *ui.Node {
-	// A password manager must not fill in what it has saved for the instance's own site.
-	return ui.El("div fields",
-		Field("User name", Input("username", "text", username).Attr("autocomplete", "off")),
-		Field("Password", Input("password", "password", password).Attr("autocomplete", "new-password")))
-}
-
 // Checkbox reports its action when it is changed.
 func Checkbox(label, action string, checked bool) *ui.Node {
 	box := ui.El("input").Attr("type", "checkbox").Attr("data-action", action).Flag("checked", checked)
@@ -192,13 +164,4 @@ func Logo(src, title string) *ui.Node {
 		return logo.Add(ui.Text(string(unicode.ToUpper(initial))))
 	}
 	return logo.Add(ui.El("img").Attr("alt", "").Attr("referrerpolicy", "no-referrer").Attr("loading", "lazy").Attr("src", src))
-}
-
-// Exports links to a channel of the instance in the other formats.
-func Exports(id string) *ui.Node {
-	links := ui.El("span exports")
-	for _, format := range [][2]string{{"atom", "Atom"}, {"opml", "OPML"}, {"cdf", "CDF"}, {"netcaster", "Netcaster"}, {"warc", "WARC"}} {
-		links.Add(ui.Say("a", format[1]).Attr("href", instance.ChannelPath(id)+"/export/"+format[0]))
-	}
-	return links
 }

@@ -8,9 +8,12 @@ import (
 	"strings"
 	"syscall/js"
 
+	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/cdfcore/snapshot/manifest"
 	"github.com/channelbar/channelbar/wasm/internal/bar"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/browser"
+	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
 	"github.com/channelbar/channelbar/wasm/reader/internal/records"
 	"github.com/channelbar/channelbar/wasm/reader/internal/update"
@@ -24,6 +27,13 @@ type page struct {
 	address string
 	found   update.Found
 	choice  update.Choice
+	// form holds the login and what is to be copied.
+	form parts.Form
+	// examined is what the instance takes the address for, and feeds are those of the page there.
+	examined instance.Examined
+	feeds    []instance.Feed
+	// storedPages counts those of the instance's copy, if that is known.
+	storedPages int
 	// existing is set when the visitor has the channel already, and is changing how.
 	existing bool
 	busy     bool
@@ -33,7 +43,7 @@ type page struct {
 // Start shows the channel that the page's ?url= names. Without one, the page's own form asks for it.
 func Start(reader *update.Reader) {
 	query, _ := url.ParseQuery(strings.TrimPrefix(js.Global().Get("location").Get("search").String(), "?"))
-	p := &page{reader: reader, view: ui.NewView("app"), address: parts.Typed(query.Get("url"))}
+	p := &page{reader: reader, view: ui.NewView("app"), address: parts.Typed(query.Get("url")), form: parts.Form{}}
 	if p.address == "" {
 		return
 	}
@@ -56,8 +66,35 @@ func (p *page) find(credentials update.Credentials) {
 	if p.found.Channel != nil {
 		js.Global().Get("document").Set("title", "Subscribe to "+p.title()+" – Channelbar")
 	}
+	login := p.found.Credentials
+	if channel := p.found.Channel; channel != nil && channel.Login != nil && !login.Given() {
+		login = update.Credentials{Username: channel.Login.User, Password: channel.Login.Password}
+	}
+	p.form["username"], p.form["password"] = login.Username, login.Password
 	p.linkToFile()
 	p.draw()
+
+	// The page is of use without these.
+	if p.found.Carried != nil {
+		p.countPages(*p.found.Carried)
+	} else if p.found.Channel != nil && p.found.CanCopy() {
+		_ = p.examine()
+	}
+	p.draw()
+}
+
+func (p *page) countPages(carried api.Status) {
+	if !parts.HasCopy(carried) || carried.Entries > parts.QuickManifest {
+		return
+	}
+	if listed, err := p.reader.Instance.Manifest(carried.ID); err == nil {
+		p.storedPages = 0
+		for _, entry := range listed.Entries {
+			if entry.Role == manifest.RolePage && entry.Redirect == "" {
+				p.storedPages++
+			}
+		}
+	}
 }
 
 // linkToFile points the link for old browsers at what was found.
@@ -67,6 +104,10 @@ func (p *page) linkToFile() {
 }
 
 func (p *page) act(action, value string) {
+	meaning := p.form["as"]
+	if name, _ := p.form.Take(action, value); name == "as" {
+		p.chooseMeaning(meaning)
+	}
 	switch action {
 	case "mode":
 		p.choice.Mode = records.Mode(value)
@@ -88,7 +129,7 @@ func (p *page) credentials() update.Credentials {
 	if !p.asksForLogin() {
 		return p.found.Credentials
 	}
-	return update.Credentials{Username: ui.Value("username"), Password: ui.Value("password")}
+	return update.Credentials{Username: p.form["username"], Password: p.form["password"]}
 }
 
 func (p *page) subscribe() {
@@ -97,6 +138,14 @@ func (p *page) subscribe() {
 	}
 	found := p.found
 	found.Credentials = p.credentials()
+	if found.Credentials.Given() && found.Carried != nil && found.Carried.Public {
+		found.Carried = nil // A login needs a private channel.
+	}
+	publishes := p.adds() && !found.Credentials.Given() && (p.choice.Public || !found.About.Owner)
+	if warning := parts.QueryWarning(found.URL); publishes && warning != "" && !browser.Confirm(warning+" Subscribing here publishes it. Go on?") {
+		return
+	}
+	p.choice.Overrides = p.overrides()
 	p.busy, p.problem = true, nil
 	p.draw()
 	address, err := p.reader.Subscribe(found, p.choice)
@@ -116,8 +165,10 @@ func (p *page) title() string {
 
 // asksForLogin is true only for the owner, since an instance takes credentials from nobody else.
 func (p *page) asksForLogin() bool {
-	hasThem := p.found.Carried != nil && !p.found.Carried.Public && !p.found.Carried.NeedsLogin
-	return p.found.About.Owner && p.found.WantsLogin() && !hasThem
+	if carried := p.found.Carried; carried != nil {
+		return p.found.About.Owner && carried.NeedsLogin
+	}
+	return p.found.About.Owner && p.found.WantsLogin()
 }
 
 func (p *page) offers(mode records.Mode) bool { return p.obstacle(mode) == "" }

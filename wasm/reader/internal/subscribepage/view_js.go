@@ -9,6 +9,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/words"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/parts"
 	"github.com/channelbar/channelbar/wasm/reader/internal/records"
@@ -31,7 +32,7 @@ func (p *page) draw() {
 			ui.El("p", ui.Say("a", "Try another address").Attr("href", "subscribe.html"))))
 		return
 	}
-	p.view.Draw(ui.El("div card subscribe", p.summary(), p.form()))
+	p.view.Draw(ui.El("div card subscribe", p.summary(), p.choices()))
 }
 
 func (p *page) summary() *ui.Node {
@@ -42,8 +43,12 @@ func (p *page) summary() *ui.Node {
 	if channel == nil {
 		return summary.Add(parts.Notice("warning", "the channel could not be read: "+p.found.Problem.Error()))
 	}
-	facts := parts.NewFacts().Say("Updates", scheduleWords(channel)).Say("Holds", contents(channel))
-	if carried := p.found.Carried; carried != nil && carried.Snapshot != "" {
+	updates, carried := scheduleWords(channel), p.found.Carried
+	if carried != nil && carried.Overrides.IntervalMinutes > 0 {
+		updates = parts.Updates(*carried, p.found.About)
+	}
+	facts := parts.NewFacts().Say("Updates", updates).Say("Holds", p.contents())
+	if carried != nil && parts.HasCopy(*carried) {
 		facts.Say("Size", parts.CopySize(carried.Bytes, carried.Entries))
 	}
 	return summary.Add(ui.If(channel.Abstract != "", ui.Say("p abstract", channel.Abstract)), facts.Node)
@@ -81,11 +86,30 @@ func scheduleWords(channel *cdfcore.Channel) string {
 	return channel.Schedule.Sentence()
 }
 
-func contents(channel *cdfcore.Channel) string {
-	listing := records.Listing{Channel: channel}
+// pages gives a number only for what has been counted. A channel lists fewer pages than its links lead to.
+func (p *page) pages(listing records.Listing) string {
+	carried, listed, follows := p.found.Carried, listing.PageCount(), p.examined.As == "links"
+	for node := range listing.Channel.All {
+		follows = follows || node.Level > 0
+	}
+	switch {
+	case carried != nil && p.storedPages > 0:
+		return words.Count(p.storedPages, "page")
+	case p.examined.As == "site":
+		return "every page of the site, from this address's folder down"
+	case listed == 0:
+		return ""
+	case follows || carried != nil:
+		return "at least " + words.Count(listed, "page")
+	}
+	return words.Count(listed, "page")
+}
+
+func (p *page) contents() string {
+	listing := records.Listing{Channel: p.found.Channel}
 	var things []string
-	if pages := listing.PageCount(); pages > 0 {
-		things = append(things, parts.Count(pages, "page"))
+	if pages := p.pages(listing); pages != "" {
+		things = append(things, pages)
 	}
 	if listing.DesktopItem() != nil {
 		things = append(things, "a desktop item")
@@ -99,7 +123,7 @@ func contents(channel *cdfcore.Channel) string {
 	return schedule.List(things, "and")
 }
 
-func (p *page) form() *ui.Node {
+func (p *page) choices() *ui.Node {
 	modes := ui.El("fieldset modes", ui.Say("legend", "How would you like it?"))
 	for _, mode := range []records.Mode{records.List, records.Notify, records.Offline} {
 		hint, obstacle := modeHints[mode], p.obstacle(mode)
@@ -114,12 +138,13 @@ func (p *page) form() *ui.Node {
 	if p.existing {
 		verb = "Save changes"
 	}
-	adds := p.found.About.Owner && p.found.Carried == nil && p.choice.Mode != records.List && !p.asksForLogin()
 	return ui.El("form stack choices",
 		ui.El("div stack slot", ui.If(p.existing, parts.Notice("note", "you already have this channel")), p.login()),
 		modes,
+		p.scope(), p.finerScope(),
 		ui.El("div stack slot", p.interval(), p.consent(),
-			ui.If(adds, parts.Checkbox("Make it public: list it in the guide, for anyone to read.", "public", p.choice.Public)),
+			ui.If(p.adds() && !p.found.About.Owner, ui.Say("p muted small", "This instance then keeps a public copy of it, and lists it in its guide.")),
+			ui.If(p.adds() && p.found.About.Owner && !p.asksForLogin(), parts.Checkbox("Make it public: list it in the guide, for anyone to read.", "public", p.choice.Public)),
 			parts.Problem(p.problem)),
 		ui.El("div row",
 			ui.Say("button button primary large", verb).Attr("type", "submit").Flag("disabled", p.busy),
@@ -154,10 +179,7 @@ func (p *page) login() *ui.Node {
 		return ui.If(p.found.WantsLogin() && !p.found.About.Owner,
 			parts.Notice("note", "this channel asks for a login, which an instance takes only from its owner"))
 	}
-	given := p.found.Credentials
-	if channel := p.found.Channel; channel != nil && channel.Login != nil && !given.Given() {
-		given = update.Credentials{Username: channel.Login.User, Password: channel.Login.Password}
-	}
-	return ui.El("fieldset stack", ui.Say("legend", "This channel asks for a login"), parts.LoginFields(given.Username, given.Password),
+	return ui.El("fieldset stack", ui.Say("legend", "This channel asks for a login"), p.form.Login(),
+		ui.If(p.found.Carried != nil && p.found.Carried.Public, ui.Say("p muted small", "The public copy cannot have one, so a login adds a private copy beside it.")),
 		ui.If(p.found.Channel == nil, ui.El("div", ui.Button("button", "Read the channel", "login", ""))))
 }
