@@ -75,7 +75,7 @@ test("settings lose nothing that was typed or stored", async (t) => {
   await page.goBack();
   await page.getByLabel("Time zone").fill("Europe/Paris");
   await save(page);
-  await page.getByText("Every 1 hour 30 minutes").or(page.getByText("Every 90 minutes")).waitFor();
+  await page.getByText(/^Every (1 hour|90)/).waitFor();
   const overrides = {
     intervalMinutes: 90,
     level: 0,
@@ -84,15 +84,15 @@ test("settings lose nothing that was typed or stored", async (t) => {
     enclosures: true,
   };
   const exported = await worker.owner(`/api/transfer?secrets=true&channel=${id}`);
-  const [{ url, history, ...stored }] = (await expectJson<{ channels: Record<string, unknown>[] }>(exported)).channels;
+  const [{ url, ...stored }] = (await expectJson<{ channels: Record<string, unknown>[] }>(exported)).channels;
   assert.deepEqual(stored, {
     ...overrides,
     timeZone: "Europe/Paris",
     username: "me",
     password: "new",
     mail: "changes",
+    history: { days: 7, weeks: 13, months: 6, open: false },
   });
-  assert.equal((await expectJson<{ months: number }>(await worker.owner(`/api/channels/${id}/history`))).months, 6);
 
   await page.getByLabel("After an update").selectOption("off");
   await page.getByLabel("Link depth").fill("");

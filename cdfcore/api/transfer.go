@@ -19,8 +19,10 @@ type Transfer struct {
 // TransferredChannel is all that is needed to subscribe to a channel again.
 type TransferredChannel struct {
 	Subscribe
-	Mail      string `json:"mail,omitempty"`
-	ByVisitor bool   `json:"byVisitor,omitempty"`
+	Mail string `json:"mail,omitempty"`
+	// History is absent when it is as usual.
+	History   *HistorySettings `json:"history,omitempty"`
+	ByVisitor bool             `json:"byVisitor,omitempty"`
 	// Withheld says that a login or an unpublished source was left out.
 	Withheld bool `json:"withheld,omitempty"`
 }

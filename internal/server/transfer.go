@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/internal/channels"
 	"github.com/channelbar/channelbar/internal/channels/message"
 	"github.com/channelbar/channelbar/internal/channels/rows"
@@ -26,8 +27,9 @@ const (
 
 // arrival is a channel to be imported, once it has been checked.
 type arrival struct {
-	Record channels.Record
-	Mail   string
+	Record  channels.Record
+	Mail    string
+	History *api.HistorySettings
 }
 
 func (c *call) mostTransferred() int {
@@ -81,11 +83,22 @@ func answerExport(c *call, _ struct{}) (api.TransferredChannel, error) {
 		URL: asked.URL, Public: asked.Public, TimeZone: record.TimeZone,
 		Username: asked.Username, Password: asked.Password, Source: asked.Source, Overrides: asked.Overrides,
 	}}
+	kept, err := c.historySettings()
+	if err != nil {
+		return channel, err
+	}
+	if kept.Open || retentionOf(kept) != snapshot.DefaultRetention {
+		channel.History = &kept
+	}
 	mail, err := c.mailing()
 	if mail.Mode != mailOff {
 		channel.Mail = mail.Mode
 	}
 	return channel, err
+}
+
+func retentionOf(kept api.HistorySettings) snapshot.Retention {
+	return snapshot.Retention{Days: kept.Days, Weeks: kept.Weeks, Months: kept.Months}
 }
 
 func importInstance(c *call) error {
@@ -131,12 +144,15 @@ func (c *call) importChannel(channel api.TransferredChannel) api.ImportedChannel
 	if err == nil && !slices.Contains([]string{"", mailOff, mailChanges, mailPage}, channel.Mail) {
 		err = problem(http.StatusBadRequest, `Its "mail" must be "off", "changes" or "page".`)
 	}
+	if err == nil && channel.History != nil {
+		err = historyProblem(new(snapshot.Ledger).Keep(retentionOf(*channel.History)))
+	}
 	// A stranger's choice of address must not gain the owner's rights by being moved.
 	if record.ByVisitor = channel.ByVisitor; err == nil && record.ByVisitor {
 		err = c.checkRecord(record)
 	}
 	if err == nil {
-		result.Added, err = askImport.Ask(c.env, channels.Partition(record.ID), arrival{record, channel.Mail})
+		result.Added, err = askImport.Ask(c.env, channels.Partition(record.ID), arrival{record, channel.Mail, channel.History})
 	}
 	if err != nil {
 		result.Detail = asProblem(err).Detail
@@ -158,8 +174,15 @@ func answerImport(c *call, arrived arrival) (added bool, err error) {
 	if _, err := c.subscription(); !errors.Is(err, errNoChannel) {
 		return false, err
 	}
-	if _, added, err = c.service.Subscribe(c.env, arrived.Record); err != nil || !added || arrived.Mail == "" {
-		return added, err
+	subscription, added, err := c.service.Subscribe(c.env, arrived.Record)
+	if err != nil || !added {
+		return false, err
 	}
-	return true, rows.Put(c.env.Partition, mailKey, mailing{Mode: arrived.Mail})
+	if arrived.Mail != "" {
+		err = rows.Put(c.env.Partition, mailKey, mailing{Mode: arrived.Mail})
+	}
+	if kept := arrived.History; kept != nil {
+		err = errors.Join(err, rows.Put(c.env.Partition, historyOpenKey, kept.Open), subscription.Retain(retentionOf(*kept)))
+	}
+	return true, err
 }

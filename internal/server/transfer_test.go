@@ -19,10 +19,12 @@ func TestChannelsMoveToAnotherInstance(t *testing.T) {
 		Overrides: api.Overrides{IntervalMinutes: 90, Level: new(0), Exclude: []string{"/two*"}},
 	}).ID
 	from.owner("PUT /api/channels/"+id+"/mail", `{"mode": "changes"}`).want(http.StatusOK)
+	from.owner("PATCH /api/channels/"+id+"/history", `{"months": 6, "open": true}`).want(http.StatusOK)
 	from.visitor("POST /api/channels", toJSON(api.Subscribe{URL: testChannel})).want(http.StatusCreated)
 
-	whole := from.owner("GET /api/transfer?secrets=true", "").want(http.StatusOK, "sesame", `"mail":"changes"`, `"byVisitor":true`).Body.String()
+	whole := from.owner("GET /api/transfer?secrets=true", "").want(http.StatusOK, "sesame", `"mail":"changes"`, `"months":6`, `"byVisitor":true`).Body.String()
 	to.owner("POST /api/transfer", whole).want(http.StatusOK, `"added":true`)
+	to.owner("POST /api/channels/"+id+"/refresh?wait=60", "").want(http.StatusOK)
 	if diff := cmp.Diff(whole, to.owner("GET /api/transfer?secrets=true", "").Body.String()); diff != "" {
 		t.Error(diff)
 	}

@@ -130,17 +130,17 @@ func (c *channelPage) snapshotsSection(status api.Status, page string) *ui.Node 
 		if kept.Copy != "" {
 			when = ui.Say("a", moment(kept.CrawledAt)).Attr("href", kept.Copy)
 		}
-		row := ui.El("li row", when, ui.Say("span muted spacer", tally(kept, page != "")),
-			ui.If(kept.Pinned, ui.Say("span badge", "Kept until deleted")),
+		buttons := ui.El("span row",
 			ui.If(i < len(c.history.snapshots)-1, ui.Say("a button small", "What changed").Attr("href", c.historyAddress(page, kept.Snapshot))))
 		if c.about.Owner && page == "" {
 			pin := ui.Button("button small", "Keep", "pin", kept.Snapshot)
 			if kept.Pinned {
 				pin = ui.Button("button small", "Let it expire", "unpin", kept.Snapshot)
 			}
-			row.Add(pin, ui.Button("button small danger", "Delete", "delete-snapshot", kept.Snapshot).Flag("disabled", kept.Snapshot == status.Snapshot))
+			buttons.Add(pin, ui.Button("button small danger", "Delete", "delete-snapshot", kept.Snapshot).Flag("disabled", kept.Snapshot == status.Snapshot))
 		}
-		list.Add(row)
+		list.Add(ui.El("li row", when, ui.Say("span muted spacer", tally(kept, page != "")),
+			ui.If(kept.Pinned, ui.Say("span badge", "Kept until deleted")), buttons))
 	}
 	return ui.El("section stack", ui.Say("h2", heading), list, more)
 }

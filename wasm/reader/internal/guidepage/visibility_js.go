@@ -72,6 +72,9 @@ func (c *channelPage) move(status api.Status) error {
 	}
 	moved := *c.settings.moving
 	moved.Public, moved.ByVisitor = !status.Public, false
+	if moved.History != nil {
+		moved.History.Open = false
+	}
 	imported, err := c.reader.Instance.Import(api.Transfer{Version: api.TransferVersion, Channels: []api.TransferredChannel{moved}})
 	if err != nil {
 		return err
