@@ -30,7 +30,7 @@ const appFiles = [
   "styles/subscribe.css",
 ];
 /** Large or seldom needed, so kept only once they have been used. */
-const lazyFiles = ["convert.wasm", "reader-text.wasm"];
+const lazyFiles = ["convert.wasm", "reader-text.wasm", "crawler.js", "crawler.wasm"];
 
 export async function cacheApp(): Promise<void> {
   const cache = await caches.open(cacheName);

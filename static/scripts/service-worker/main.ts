@@ -3,6 +3,7 @@
 import { cacheApp, dropOldApps, fromApp, keepLazily } from "./app.ts";
 import { type Article, hold, takeArticle } from "./articles.ts";
 import { fromDevice } from "./copies.ts";
+import { fromCrawler } from "./versions.ts";
 
 declare const self: ServiceWorkerGlobalScope;
 
@@ -24,6 +25,11 @@ self.addEventListener("fetch", (event) => {
   const path = request.url.slice(scope.length).replace(/#.*/, "");
   const article = takeArticle(request);
   if (article) return event.respondWith(article);
+  if (path.startsWith("copy/local-")) {
+    // No server has a copy that the browser made.
+    const found = /^copy\/[^/]+@/.test(path) ? fromCrawler(path) : fromDevice(request, path);
+    return event.respondWith(found.then((response) => response ?? unavailable(request)));
+  }
   // The scope may hold other pages of the publisher's, which are left alone.
   const stored = /^copy\/[^/]+\/https?\//.test(path) ? () => fromDevice(request, path) : fromApp(path);
   if (stored) event.respondWith(answer(event, stored));
@@ -60,7 +66,7 @@ function unavailable(request: Request): Response {
   const page =
     '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>Not on this device</title>' +
     '<body style="font:16px/1.5 system-ui;margin:15vh auto;max-width:30em;padding:0 1em"><main><h1>Not on this device</h1>' +
-    "<p>This page is not part of a copy kept here, and the instance cannot be reached.</p></main>";
+    "<p>This page is not part of a copy kept here, and there is no instance within reach that has it.</p></main>";
   return new Response(page, {
     status: 503,
     headers: { "Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": "sandbox" },

@@ -24,6 +24,7 @@ func NewReader() (*update.Reader, error) {
 	return &update.Reader{
 		Records:  records.Store{Storage: opened},
 		Instance: callInstance,
+		Crawler:  callCrawler,
 		Device:   device{},
 		Site:     site,
 		Zone:     ui.LocalZone(),

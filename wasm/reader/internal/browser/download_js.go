@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 	"syscall/js"
 	"time"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/wasm/internal/crawler"
 	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
@@ -30,7 +32,7 @@ func (c cache) Download(files []offline.File, snapshot string) (err error) {
 	}
 	for _, file := range files {
 		// The body is left to the browser: it never enters Go's memory.
-		response, err := fetchFrom(snapshot, file.Path, map[string]any{})
+		response, err := c.fetchFrom(snapshot, "GET", file.Path, nil)
 		if err == nil {
 			err = stored(c.put(file.Key, compressed(response, file.Size)))
 		}
@@ -53,7 +55,7 @@ func (c cache) downloadBundle(files []offline.File, snapshot string) (left []off
 	if err := encoder.Encode(request); err != nil {
 		return nil, err
 	}
-	response, err := fetchFrom(snapshot, instance.ChannelPath(c.id)+"/bundle", map[string]any{"method": "POST", "body": ui.JSBytes(body.Bytes())})
+	response, err := c.fetchFrom(snapshot, "POST", instance.ChannelPath(c.id)+"/bundle", body.Bytes())
 	if err != nil {
 		return nil, err
 	}
@@ -100,15 +102,28 @@ func headerValue(value string) string {
 	return string(characters)
 }
 
-// fetchFrom gives only an answer that comes from that snapshot.
-func fetchFrom(snapshot, path string, options map[string]any) (js.Value, error) {
+func (c cache) fetch(method, path string, body []byte) (js.Value, error) {
+	if strings.HasPrefix(c.id, crawler.IDPrefix) {
+		return fetchFromCrawler(method, path, body)
+	}
 	// A redirect is not followed, because an answer that came through one cannot serve a navigation.
-	options["cache"], options["redirect"] = "no-store", "manual"
+	options := map[string]any{"method": method, "cache": "no-store", "redirect": "manual", "signal": timeout(downloadTimeout)}
+	if body != nil {
+		options["body"] = ui.JSBytes(body)
+	}
+	response, err := ui.Await(js.Global().Call("fetch", path, options))
+	if err != nil {
+		return response, instance.ErrUnreachable
+	}
+	return response, nil
+}
+
+// fetchFrom gives only an answer that comes from that snapshot.
+func (c cache) fetchFrom(snapshot, method, path string, body []byte) (js.Value, error) {
 	for waits := 0; ; waits++ {
-		options["signal"] = timeout(downloadTimeout)
-		response, err := ui.Await(js.Global().Call("fetch", path, options))
+		response, err := c.fetch(method, path, body)
 		if err != nil {
-			return response, instance.ErrUnreachable
+			return response, err
 		}
 		status, from := response.Get("status").Int(), header(response, api.SnapshotHeader)
 		seconds, _ := strconv.Atoi(header(response, "Retry-After"))

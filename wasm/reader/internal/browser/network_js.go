@@ -36,18 +36,26 @@ func callInstance(method, path string, body, result any) (err error) {
 	if err != nil {
 		return instance.ErrUnreachable
 	}
-	if refusal := response.Err(); refusal != nil {
-		problem := &api.Problem{Status: response.Status, Detail: refusal.Error()}
-		_ = json.Unmarshal(response.Body, problem) // Only the worker's own answers say more.
-		return problem
+	if response.Status/100 != 2 {
+		return refusal(response.Status, response.Body)
 	}
+	return decode(path, response.Body, response.Header(api.SnapshotHeader), result)
+}
+
+func refusal(status int, body []byte) error {
+	problem := api.Problemf(status, "the server answered with status %d", status)
+	_ = json.Unmarshal(body, problem) // Only Channelbar's own answers say more.
+	return problem
+}
+
+func decode(path string, body []byte, snapshot string, result any) error {
 	if result == nil {
 		return nil
 	}
 	if model, ok := result.(*instance.Model); ok {
-		model.Snapshot = response.Header(api.SnapshotHeader)
+		model.Snapshot = snapshot
 	}
-	if err := json.Unmarshal(response.Body, result); err != nil {
+	if err := json.Unmarshal(body, result); err != nil {
 		return fmt.Errorf("the answer to %s is not the instance's: %w", path, err)
 	}
 	return nil

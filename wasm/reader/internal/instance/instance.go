@@ -102,6 +102,11 @@ func (c Client) Digest(id string, limit int) (digest.Digest, error) {
 	return get[digest.Digest](c, "api/digest?"+url.Values{"channel": {id}, "limit": {strconv.Itoa(limit)}}.Encode())
 }
 
+// Changes is how one page differs between two snapshots.
+func (c Client) Changes(id, page, from, to string) (api.Diff, error) {
+	return get[api.Diff](c, ChannelPath(id)+"/diff?"+url.Values{"url": {page}, "from": {from}, "to": {to}}.Encode())
+}
+
 // Search finds words in the pages of these channels.
 func (c Client) Search(ids []string, query string, limit int) (api.SearchResults, error) {
 	return get[api.SearchResults](c, "api/search?"+url.Values{"channel": ids, "q": {query}, "limit": {strconv.Itoa(limit)}}.Encode())

@@ -37,6 +37,12 @@ func (p *page) act(action, value string) {
 		p.changeTextSize(-1)
 	case "larger":
 		p.changeTextSize(1)
+	case "size-limit":
+		p.setSizeLimit(value)
+	case "changes":
+		p.changesOpen = !p.changesOpen
+	case "version":
+		p.showVersion(value)
 	case "menu":
 		p.menuOpen = !p.menuOpen
 	case "next":
@@ -83,6 +89,12 @@ func (p *page) actOn(c *channel, action string) {
 		p.updateNow(c, true)
 	case "read-all":
 		p.saved(p.reader.Records.MarkAllRead(c.URL))
+	case "accept":
+		p.accept(c)
+	case "zip":
+		p.saveZip(c)
+	case "told-of-cors":
+		p.dismissCORS(c)
 	case "live":
 		p.markRead(c, p.item)
 	case "rename":

@@ -20,6 +20,8 @@ const defaultTextSize = 3
 
 func canShowArticle(source string) bool { return isCopied(source) && browser.CanKeepOffline() == nil }
 
+func (p *page) offersArticle() bool { return p.route.snapshot == "" && canShowArticle(p.source) }
+
 func (p *page) textSize() int {
 	return textSizes[min(max(defaultTextSize+p.preferences.TextSteps, 0), len(textSizes)-1)]
 }
@@ -48,7 +50,7 @@ func (p *page) articleOf(c *channel, source string) (article, remark string) {
 
 func (p *page) toggleArticle() {
 	c := p.channel(p.route.channel)
-	if c == nil || !canShowArticle(p.source) {
+	if c == nil || !p.offersArticle() {
 		return
 	}
 	on := !p.article
@@ -81,7 +83,7 @@ func (p *page) styleArticle() {
 
 func (p *page) articleButton() *ui.Node {
 	return ui.Button("article-button", "", "article", "").Attr("aria-label", "Article view").Attr("title", "Article view (a)").
-		Attr("aria-keyshortcuts", "a").Attr("aria-pressed", strconv.FormatBool(p.article)).Flag("hidden", !canShowArticle(p.source))
+		Attr("aria-keyshortcuts", "a").Attr("aria-pressed", strconv.FormatBool(p.article)).Flag("hidden", !p.offersArticle())
 }
 
 func (p *page) textSizeButtons() *ui.Node {

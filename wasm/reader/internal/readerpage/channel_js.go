@@ -38,6 +38,8 @@ type channel struct {
 	started    time.Time
 	// due is zero when no update is planned.
 	due time.Time
+	// historyOpen is nil until it is known whether this visitor may read the history.
+	historyOpen *bool
 	// asked marks an update that the visitor has asked for.
 	asked bool
 }
@@ -132,6 +134,8 @@ func (c *channel) awaitsCopy() bool {
 // standing says in a line how the channel is kept, and how fresh it is.
 func (c *channel) standing() string {
 	switch {
+	case c.OfFolder && !c.status.CrawledAt.IsZero():
+		return "From the folder, copied " + parts.When(c.status.CrawledAt, time.Now())
 	case c.Imported:
 		return "Not read yet"
 	case c.Copy.Snapshot != "":
@@ -167,6 +171,8 @@ func (c *channel) problem() string {
 		return "an update is held back, so this is the copy from before it. " + api.Sentence(c.status.Held.Reason)
 	case c.status.LastError != "":
 		problem = "the site could not be copied: " + c.status.LastError
+	case c.Copy.AtLimit && c.CrawledHere():
+		return "the copy stopped at its size limit, which you can raise under Details"
 	}
 	if problem != "" && c.Copy.Snapshot != "" {
 		return api.Sentence(problem) + " The copy on this device is kept."

@@ -39,6 +39,7 @@ func (p *page) details(c *channel) *ui.Node {
 	root := c.listing.Channel
 	heading := ui.El("header channel-heading", p.logo(c), ui.El("div", ui.Say("h1", c.title()), ui.Say("p muted", c.standing())))
 	actions := ui.El("div row", c.updateButton(),
+		ui.If(c.status.Held != nil && (c.CrawledHere() || p.owner), ui.Button("", "Accept the held update", "accept", c.URL)),
 		ui.Say("a button", "Change subscription").Attr("href", button.SubscribePage(c.URL)),
 		ui.Button("", "Mark all as read", "read-all", c.URL).Flag("disabled", len(c.Unread) == 0),
 		ui.Button("danger", "Unsubscribe", "unsubscribe", c.URL))
@@ -49,7 +50,7 @@ func (p *page) details(c *channel) *ui.Node {
 	).Action("rename", c.URL)
 	return ui.El("div sheet", ui.El("div card stack details", heading,
 		ui.El("div stack slot", ui.If(root.Abstract != "", ui.Say("p abstract", root.Abstract)), software(c), c.activity()),
-		p.facts(c).Node, naming, actions))
+		p.facts(c).Node, ui.If(!c.OfFolder, naming), ui.If(!c.OfFolder, actions)))
 }
 
 func (p *page) rename(c *channel) {
@@ -91,7 +92,11 @@ func (p *page) facts(c *channel) parts.Facts {
 	if c.status.MovedTo != "" {
 		facts.Show("Moved to", ui.Say("a", c.status.MovedTo).Attr("href", button.SubscribePage(c.status.MovedTo)))
 	}
-	if c.Snapshot != "" {
+	switch {
+	case c.Snapshot == "" || c.OfFolder:
+	case c.CrawledHere():
+		facts.Show("Size limit", sizeLimit(c)).Show("Export", ui.Button("small", "Save as a zip", "zip", c.URL))
+	default:
 		facts.Show("Export", parts.Exports(c.ID))
 	}
 	return facts
@@ -99,6 +104,9 @@ func (p *page) facts(c *channel) parts.Facts {
 
 // schedule is the one on which the site is really checked.
 func (c *channel) schedule() string {
+	if c.OfFolder {
+		return c.status.Schedule
+	}
 	if minutes := c.status.Overrides.IntervalMinutes; minutes >= 1 {
 		return "Every " + parts.Period(int(minutes))
 	}

@@ -94,7 +94,7 @@ var pageExtensions = []string{"", ".html", ".htm", ".xhtml", ".shtml", ".php", "
 // an entry in the history. Downloads and links for other frames or tabs are left to the browser.
 func (p *page) clickInFrame(event js.Value) {
 	c, target := p.channel(p.route.channel), event.Get("target")
-	if c == nil || isModified(event) || event.Get("shiftKey").Bool() || !target.Get("closest").Truthy() {
+	if c == nil || p.route.snapshot != "" || isModified(event) || event.Get("shiftKey").Bool() || !target.Get("closest").Truthy() {
 		return
 	}
 	link := target.Call("closest", "a[href]:not([download]), area[href]")
@@ -117,7 +117,7 @@ func (p *page) clickInFrame(event js.Value) {
 // moveWithinPage scrolls the frame if the route is another place in the copied page on show.
 func (p *page) moveWithinPage(to route) bool {
 	content, bare := framedDocument(), weburl.StripFragment(to.page)
-	if !content.Truthy() || to.view != "" || to.channel != p.route.channel || to.page == p.route.page || bare != weburl.StripFragment(p.route.page) {
+	if !content.Truthy() || to.view != "" || to.snapshot != p.route.snapshot || to.channel != p.route.channel || to.page == p.route.page || bare != weburl.StripFragment(p.route.page) {
 		return false
 	}
 	p.route = to

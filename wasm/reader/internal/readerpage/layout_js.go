@@ -18,6 +18,8 @@ func (p *page) layout() []*ui.Node {
 		content = p.desktop()
 	case c == nil:
 		content = p.startPage()
+	case p.route.view == viewHistory:
+		content = p.versionList(c)
 	case p.route.view == viewDetails:
 		content = p.details(c)
 	default:
@@ -73,7 +75,7 @@ func (p *page) sidebar() *ui.Node {
 			ui.If(len(p.having(screenSaver)) > 0, ui.Control("place", "Screen saver", "saver", ""))),
 		ui.El("div filters", parts.Checkbox("Unread only", "unread-only", p.preferences.UnreadOnly),
 			ui.Control("place", "Mark everything read", "read-everything", "").Flag("disabled", unread == 0),
-		).Flag("hidden", len(p.channels) == 0),
+		).Flag("hidden", len(p.channels) == 0 || p.folder),
 		pane,
 		ui.El("div tools",
 			ui.El("input").Attr("id", "opml").Attr("type", "file").Attr("data-action", "import").Flag("hidden", true),
@@ -81,12 +83,12 @@ func (p *page) sidebar() *ui.Node {
 			ui.Control("tool", "Import OPML", "choose-opml", ""),
 			ui.Control("tool", "Export OPML", "export", "").Flag("disabled", len(p.channels) == 0),
 			ui.If(p.installPrompt.Truthy(), ui.Control("tool wide", "Install the app", "install", "")),
-			ui.If(p.owner || hasPrivate || p.locked > 0, ui.Control("tool wide", "Sign out", "sign-out", ""))),
+			ui.If(p.owner || hasPrivate || p.locked > 0, ui.Control("tool wide", "Sign out", "sign-out", ""))).Flag("hidden", p.folder),
 	).Attr("aria-label", "Channel bar")
 }
 
 func (p *page) messages() *ui.Node {
-	return ui.El("div messages", p.message.draw("dismiss"), p.importOutcome().draw("dismiss-import"), p.lockNotice(),
+	return ui.El("div messages", p.message.draw("dismiss"), p.importOutcome().draw("dismiss-import"), p.lockNotice(), p.corsNotice(),
 		ui.If(p.offline(), ui.El("div message wide", parts.Notice("", "you are offline, and reading what is on this device"))))
 }
 

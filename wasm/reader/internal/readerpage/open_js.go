@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/internal/core/hitlog"
 	"github.com/channelbar/channelbar/wasm/internal/bar"
@@ -33,8 +34,12 @@ type shown struct {
 	// item is the listed page that is being viewed, or "".
 	item string
 	// remark is said above the frame.
-	remark   string
-	endViews []func() error
+	remark string
+	// changes are those of a page that gleamed, and versions what the history view lists.
+	changes     *api.PageDiff
+	changesOpen bool
+	versions    versions
+	endViews    []func() error
 }
 
 func (p *page) follow(to route) {
@@ -73,6 +78,10 @@ func (p *page) open(c *channel) {
 		if p.route.query != "" {
 			p.searchPages(max(p.pageSearch.wanted.limit, resultsAtOnce))
 		}
+	case p.route.view == viewHistory:
+		go p.loadVersions(c)
+	case p.route.snapshot != "":
+		p.openVersion(c)
 	case p.route.view == viewDetails:
 		p.reveal(c, "")
 		p.markRead(c, records.SoftwareKey)
@@ -103,6 +112,7 @@ func (p *page) openPage(c *channel) {
 		return
 	}
 	p.source = source
+	go p.askIfHistoryIsOpen(c)
 	p.arrive(c)
 	if p.article = c.Article && canShowArticle(source); p.article {
 		p.prepare(func() (string, string) { return p.articleOf(c, source) })
@@ -151,6 +161,7 @@ func (p *page) arrive(c *channel) {
 	}
 	p.end(p.endViews)
 	p.endViews, p.item, p.heading = nil, "", ""
+	p.changes = nil
 	if node == nil {
 		if p.bar.Open != c.URL {
 			p.reveal(c, "")
@@ -161,6 +172,9 @@ func (p *page) arrive(c *channel) {
 	p.reveal(c, node.URL)
 	switch {
 	case p.source != "":
+		if c.Unread[node.URL] {
+			go p.loadChanges(c, node.URL)
+		}
 		p.viewed(c, node.URL, hitlog.Window, &p.endViews)
 	case !weburl.IsWeb(node.URL):
 		// Nothing will ever show this page, so choosing it is all the reading that can be seen.

@@ -46,7 +46,8 @@ type page struct {
 	pageSearch     pageSearch
 	lastImport     listImport
 
-	owner, unreachable bool
+	// folder is set when the instance is `channelbar open`.
+	owner, folder, unreachable bool
 	// askedToPersist is set once the browser has been asked to keep the storage, and persistent is its answer.
 	askedToPersist, persistent bool
 	// paneOpen shows the channel bar, and menuOpen the toolbar's buttons, on a screen too narrow for them.
@@ -87,6 +88,7 @@ func Start(reader *update.Reader) {
 	p.startDueUpdates()
 	p.followAddress()
 	browser.OnOtherTab(p.reload)
+	browser.ServeEarlierVersions()
 	browser.OnSession(p.checkSession)
 	go p.keepUpToDate()
 }
@@ -132,7 +134,7 @@ func (p *page) load() {
 	}
 	p.channels, p.locked = channels, len(all)-len(channels)
 	p.preferences, p.bar.UnreadOnly = preferences, preferences.UnreadOnly
-	if len(all) > 0 && !p.askedToPersist {
+	if !p.askedToPersist && slices.ContainsFunc(all, func(s records.Subscription) bool { return !s.OfFolder }) {
 		p.askedToPersist = true
 		go func() {
 			p.persistent = browser.Persist()

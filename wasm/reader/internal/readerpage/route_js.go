@@ -13,19 +13,21 @@ import (
 const (
 	viewDesktop = "desktop"
 	viewDetails = "details"
+	viewHistory = "history"
 )
 
-// route is what the address's fragment says is shown. The query is the start page's.
-type route struct{ view, channel, page, query string }
+// route is what the address's fragment says is shown. The query is the start page's, and a page
+// is shown as it was in the snapshot, if one is named.
+type route struct{ view, channel, page, snapshot, query string }
 
 func currentRoute() route {
 	values, _ := url.ParseQuery(strings.TrimPrefix(window.Get("location").Get("hash").String(), "#"))
-	return route{values.Get("view"), values.Get("channel"), values.Get("page"), values.Get("q")}
+	return route{values.Get("view"), values.Get("channel"), values.Get("page"), values.Get("at"), values.Get("q")}
 }
 
 func (r route) fragment() string {
 	values := url.Values{}
-	for name, value := range map[string]string{"view": r.view, "channel": r.channel, "page": r.page, "q": r.query} {
+	for name, value := range map[string]string{"view": r.view, "channel": r.channel, "page": r.page, "at": r.snapshot, "q": r.query} {
 		if value != "" {
 			values.Set(name, value)
 		}

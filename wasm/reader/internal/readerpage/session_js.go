@@ -15,14 +15,20 @@ import (
 func (p *page) checkSession() {
 	about, err := p.reader.CheckSession()
 	p.unreachable = errors.Is(err, instance.ErrUnreachable)
+	opensFolder := about.Folder && !p.folder
 	if err == nil {
-		p.owner = about.Owner
+		p.owner, p.folder = about.Owner, about.Folder
+	} else if instance.HasStatus(err, 401) {
+		p.report(err)
 	}
-	wasShown := p.route.channel != ""
 	p.saved(p.reader.DropUnusedCopies())
-	if asked := currentRoute(); !wasShown && p.channel(asked.channel) != nil && p.route.channel == "" {
+	switch asked := currentRoute(); {
+	case p.route != route{}:
+	case p.channel(asked.channel) != nil:
 		// The address names a channel that has just been unlocked.
 		p.follow(asked)
+	case opensFolder && len(p.channels) > 0:
+		p.visit(route{channel: p.channels[0].URL})
 	}
 }
 

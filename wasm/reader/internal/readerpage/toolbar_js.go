@@ -12,7 +12,7 @@ import (
 
 func (p *page) channelPage(c *channel) *ui.Node {
 	heading := cmp.Or(p.heading, c.title())
-	above := ui.El("div stack slot above-frame", c.activity(), parts.Notice("note", p.remark),
+	above := ui.El("div stack slot above-frame", c.activity(), parts.Notice("note", p.remark), p.changeSummary(),
 		ui.If(p.route.page == c.listing.Channel.URL, software(c)))
 	var content *ui.Node
 	switch {
@@ -36,7 +36,7 @@ func (p *page) channelPage(c *channel) *ui.Node {
 // toolbar is a narrow screen's one bar: it also opens the channel bar there, and has its buttons in a menu.
 func (p *page) toolbar(c *channel, heading string) *ui.Node {
 	standing := ui.El("p muted small", p.offlineBadge(), ui.Text(c.standing()))
-	menu := ui.El("div row toolbar-menu", p.textSizeButtons(), c.updateButton(),
+	menu := ui.El("div row toolbar-menu", p.textSizeButtons(), c.updateButton(), p.historyLink(c),
 		ui.Say("a button", "Details").Attr("href", route{view: viewDetails, channel: c.URL}.fragment()),
 		ui.If(weburl.IsWeb(p.route.page), p.liveLink(c)))
 	return ui.El("header toolbar",

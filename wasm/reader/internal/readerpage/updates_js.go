@@ -23,6 +23,7 @@ const (
 	tick               = 30 * time.Second
 	ticksASessionCheck = 120
 	updatesAtOnce      = 4
+	ownCrawlPoll       = 200 * time.Millisecond
 	// slowUpdate is how long an update may take before it stops holding up the others.
 	slowUpdate = 3 * time.Second
 )
@@ -49,7 +50,7 @@ func (p *page) keepUpToDate() {
 func (c *channel) take(subscription records.Subscription) {
 	old := c.Subscription
 	c.Subscription = subscription
-	sameSettings := old.Mode == c.Mode && old.ID == c.ID && old.IntervalMinutes == c.IntervalMinutes
+	sameSettings := old.Mode == c.Mode && (old.ID == c.ID || old.CrawledHere() && c.CrawledHere()) && old.IntervalMinutes == c.IntervalMinutes
 	if sameSettings || old.Imported && c.stopUpdate != nil {
 		return
 	}
@@ -85,12 +86,16 @@ func (p *page) update(ctx context.Context, c *channel) {
 	p.drawSoon()
 	asked, revision := c.asked, c.Revision
 	c.asked = false
-	if asked && p.owner && c.ID != "" {
-		if err := p.reader.Instance.Refresh(c.ID, false); !errors.Is(err, instance.ErrUnreachable) {
-			p.report(err)
-		}
+	err := p.checkSite(c, asked)
+	if errors.Is(err, instance.ErrUnreachable) && c.CrawledHere() {
+		c.stopUpdate()
+		c.stopUpdate = nil
+		p.plan(c, update.Retry)
+		p.saved(nil)
+		return
+	} else if !errors.Is(err, instance.ErrUnreachable) {
+		p.report(err)
 	}
-	var err error
 	var keeping sync.WaitGroup
 	if c.Mode == records.Offline && browser.CanKeepOffline() == nil {
 		// A copy is to be searched with no connection. Without this file it can still be read.
@@ -113,14 +118,27 @@ func (p *page) update(ctx context.Context, c *channel) {
 	}
 	c.stopUpdate()
 	c.stopUpdate, c.sync = nil, nil
-	if c.ID != "" {
+	if c.ID != "" && !c.CrawledHere() {
 		p.unreachable = errors.Is(err, instance.ErrUnreachable)
 	}
-	if asked && err == nil && !p.owner && c.Revision == revision && p.route.channel == c.URL {
+	if asked && err == nil && !p.owner && !c.CrawledHere() && c.Revision == revision && p.route.channel == c.URL {
 		p.explainNoCheck(c.status)
 	}
 	p.planNext(c, err)
 	p.saved(nil)
+}
+
+// checkSite starts a crawl, where that is this reader's to do.
+func (p *page) checkSite(c *channel, asked bool) error {
+	switch {
+	case c.CrawledHere() && !browser.Online():
+		return instance.ErrUnreachable
+	case c.CrawledHere() && c.status.State != api.Crawling:
+		return p.reader.CheckSite(c.Subscription, asked)
+	case asked && p.owner && c.ID != "" && !c.CrawledHere():
+		return p.reader.Instance.Refresh(c.ID, false)
+	}
+	return nil
 }
 
 // explainNoCheck tells a visitor that only the instance has been asked, and not the site.
@@ -145,6 +163,8 @@ func (p *page) planNext(c *channel, err error) {
 		p.plan(c, update.CatchUp)
 	case err != nil && update.DueOnOpening(c.Subscription):
 		p.plan(c, update.Retry)
+	case planned && wait == update.CrawlPoll && c.CrawledHere():
+		p.plan(c, ownCrawlPoll)
 	case planned && wait == update.CrawlPoll:
 		// However many crawls are watched, their polls stay inside a visitor's rate limit.
 		p.plan(c, wait*time.Duration(1+p.crawling()/3))

@@ -8,7 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/channelbar/channelbar/cdfcore/api"
+	"github.com/channelbar/channelbar/wasm/internal/crawler"
 )
 
 // Storage is a key-value store that other tabs may be using too.
@@ -46,8 +50,14 @@ type Subscription struct {
 	Imported bool `json:"imported,omitempty"`
 	// IntervalMinutes stands in for the channel's schedule when it is not 0.
 	IntervalMinutes int `json:"intervalMinutes,omitempty"`
-	// ID is the channel's id on the instance, or empty when the browser reads the file itself.
+	// ID is the channel's id on the instance or in the browser's crawler. It is empty when there is no copy.
 	ID string `json:"id,omitempty"`
+	// Overrides are for a copy that the browser makes itself.
+	Overrides api.Overrides `json:"overrides,omitzero"`
+	// ToldOfCORS is set once the subscriber has heard why such a copy lacks files of other sites.
+	ToldOfCORS bool `json:"toldOfCors,omitempty"`
+	// OfFolder marks one that lasts only while the instance is showing that folder.
+	OfFolder bool `json:"ofFolder,omitempty"`
 	// Private marks a channel that must leave the device when the owner signs out.
 	Private bool `json:"private,omitempty"`
 	// Locked hides a private channel from the end of the owner's session until the next sign-in.
@@ -72,6 +82,9 @@ type Subscription struct {
 	Changes map[string]Change `json:"changes,omitempty"`
 }
 
+// CrawledHere reports whether the browser makes the copy itself.
+func (s Subscription) CrawledHere() bool { return strings.HasPrefix(s.ID, crawler.IDPrefix) }
+
 // Change is the latest of a page.
 type Change struct {
 	// From is the snapshot that held the page before it began to gleam, if there is a copy.
@@ -88,6 +101,9 @@ type Copy struct {
 	Synced   time.Time `json:"synced"`
 	// Partial says that a failure or a limit kept something out of the snapshot, or left it stale.
 	Partial bool `json:"partial,omitempty"`
+	// Unreadable counts the files that the browser was not allowed to read, and AtLimit says that the size limit stopped it.
+	Unreadable int  `json:"unreadable,omitempty"`
+	AtLimit    bool `json:"atLimit,omitempty"`
 }
 
 // The errors of a Store, besides those of its Storage.

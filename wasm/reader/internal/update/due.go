@@ -25,7 +25,7 @@ const (
 // DueOnOpening reports whether the reader updates a subscription when it opens. One that is just
 // listed is read only until it has the listing of the instance's copy.
 func DueOnOpening(subscription records.Subscription) bool {
-	return subscription.Mode != records.List || subscription.Imported || subscription.ID != "" && subscription.Snapshot == ""
+	return subscription.Mode != records.List || subscription.Imported || subscription.OfFolder || subscription.ID != "" && subscription.Snapshot == ""
 }
 
 // Wait is how long an open reader leaves a subscription alone after a good update, or false for

@@ -35,10 +35,15 @@ type Found struct {
 
 	// unfetched is set when the instance tried to fetch the channel, and failed.
 	unfetched bool
+	// readHere is set when the browser has read it from its site.
+	readHere bool
 }
 
 // CanCopy reports whether the instance has, or would make, a copy of the channel.
 func (f Found) CanCopy() bool { return f.Carried != nil || f.maySubscribe() }
+
+// CanKeep reports whether it can be kept offline, by the instance's copy or by the browser's own.
+func (f Found) CanKeep() bool { return f.CanCopy() || f.readHere }
 
 // WantsLogin reports whether the channel, or its site, asks for a name and password.
 func (f Found) WantsLogin() bool {
@@ -98,14 +103,19 @@ func (r *Reader) complete(found Found) Found {
 	found.Channel = document.Channel
 	if address != found.URL {
 		// Credentials were given for one site, and must not follow a page's link to another.
-		given, _ := weburl.Parse(found.URL)
-		if named, err := weburl.Parse(address); err != nil || named.Origin() != given.Origin() {
+		if !sameOrigin(address, found.URL) {
 			found.Credentials = Credentials{}
 		}
 		found.URL = address
 		r.askInstance(&found)
 	}
 	return found
+}
+
+func sameOrigin(a, b string) bool {
+	first, errFirst := weburl.Parse(a)
+	second, errSecond := weburl.Parse(b)
+	return errFirst == nil && errSecond == nil && first.Origin() == second.Origin()
 }
 
 // askInstance treats an instance that does not answer as an absent one, since the browser can read a channel alone.
@@ -156,6 +166,7 @@ func (r *Reader) read(found *Found) (document *cdfcore.Document, address string,
 	document, address, err = r.Fetch(found.URL)
 	switch {
 	case err == nil:
+		found.readHere = true
 	case refusal != nil:
 		// The instance saw the site's answer, where a browser often learns only that it may not.
 		err = refusal

@@ -41,8 +41,11 @@ type fixture struct {
 	carried                *api.Subscribe
 	refuses, full, blocked bool
 	visitor, limited       bool
-	uploads                []update.Upload
-	answer                 func(update.Upload) (int, error)
+	unreadable             bool
+	// crawls are the requests that changed something in the browser's crawler.
+	crawls  []string
+	uploads []update.Upload
+	answer  func(update.Upload) (int, error)
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -55,8 +58,13 @@ func newFixture(t *testing.T) *fixture {
 	}}
 	f.answer = func(update.Upload) (int, error) { return 200, nil }
 	f.Reader = &update.Reader{
-		Records: records.Store{Storage: f.storage}, Instance: f.call, Device: f.device, Site: site,
-		Fetch: func(url string) (*cdfcore.Document, string, error) { return f.document(), url, nil },
+		Records: records.Store{Storage: f.storage}, Instance: f.call, Crawler: f.crawl, Device: f.device, Site: site,
+		Fetch: func(url string) (*cdfcore.Document, string, error) {
+			if f.unreadable {
+				return nil, "", update.ErrUnreadable
+			}
+			return f.document(), url, nil
+		},
 		Send: func(upload update.Upload) (int, error) {
 			f.uploads = append(f.uploads, upload)
 			return f.answer(upload)
@@ -110,6 +118,16 @@ func (f *fixture) call(method, path string, body, result any) error {
 	}
 	data, err := json.Marshal(answer)
 	return errors.Join(err, json.Unmarshal(data, result))
+}
+
+func (f *fixture) crawl(method, path string, _, result any) error {
+	if method != "GET" {
+		f.crawls = append(f.crawls, method+" "+path)
+	}
+	if status, wanted := result.(*api.Status); wanted {
+		*status = api.Status{ID: "local-1", State: api.Crawling}
+	}
+	return nil
 }
 
 func (f *fixture) must(errs ...error) {

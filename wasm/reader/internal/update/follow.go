@@ -34,14 +34,15 @@ func (r *Reader) follow(ctx context.Context, subscription records.Subscription, 
 	}
 	// The listing must describe the pages that open. Until there is a copy on the device those are
 	// the instance's; after that, the listing changes only when the copy has.
-	if onDevice == "" {
+	servedMeanwhile := onDevice == "" && !subscription.CrawledHere()
+	if servedMeanwhile {
 		err = errors.Join(r.Records.Publish(subscription.URL, listing), r.setCopy(subscription.URL, records.Copy{}))
 		report(offline.Progress{})
 	}
 	if err != nil || cache == nil {
 		return err
 	}
-	if err = r.sync(ctx, subscription.URL, cache, copied, report); err != nil || onDevice == "" {
+	if err = r.sync(ctx, subscription.URL, cache, copied, report); err != nil || servedMeanwhile {
 		return err
 	}
 	return r.Records.Publish(subscription.URL, listing)
@@ -55,6 +56,7 @@ func (r *Reader) sync(ctx context.Context, url string, cache offline.Cache, copi
 	}
 	return r.setCopy(url, records.Copy{
 		Snapshot: copied.Snapshot, Files: len(copied.Entries), Bytes: copied.Totals.Bytes, Synced: r.Now(), Partial: !copied.Complete,
+		Unreadable: copied.SkippedCounts[manifest.ReasonCrossOrigin], AtLimit: copied.SkippedCounts[manifest.ReasonSizeLimit] > 0,
 	})
 }
 
@@ -67,11 +69,12 @@ func (r *Reader) setCopy(url string, copied records.Copy) error {
 }
 
 func (r *Reader) readSnapshot(subscription records.Subscription, snapshot string) (*manifest.Manifest, records.Listing, error) {
-	copied, err := r.Instance.Manifest(subscription.ID)
+	host := r.Host(subscription.ID)
+	copied, err := host.Manifest(subscription.ID)
 	if err != nil {
 		return nil, records.Listing{}, err
 	}
-	model, err := r.Instance.Model(subscription.ID)
+	model, err := host.Model(subscription.ID)
 	if err == nil && (model.Snapshot != snapshot || copied.Snapshot != snapshot) {
 		// These come from KV, which may be a minute behind the status.
 		err = offline.ErrSuperseded
@@ -81,7 +84,7 @@ func (r *Reader) readSnapshot(subscription records.Subscription, snapshot string
 	}
 	listing := records.Listing{Channel: model.Channel, Snapshot: snapshot, Stored: locate(model.Channel, copied)}
 	// The instance's digest only adds what the pages say of themselves, which is no reason to hold a copy back.
-	if headlines, err := r.Instance.Digest(subscription.ID, completedHeadlines); err == nil {
+	if headlines, err := host.Digest(subscription.ID, completedHeadlines); err == nil {
 		listing.Complete(subscription.URL, headlines)
 	}
 	return copied, listing, nil

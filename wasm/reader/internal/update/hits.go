@@ -100,7 +100,7 @@ func (r *Reader) deliverHits(url string) error {
 }
 
 func (r *Reader) post(subscription *records.Subscription, target *cdfcore.LogTarget, log []byte) (int, error) {
-	if subscription.ID != "" && target.URL == r.Site+instance.LogPath(subscription.ID) {
+	if subscription.ID != "" && !subscription.CrawledHere() && target.URL == r.Site+instance.LogPath(subscription.ID) {
 		// This is the only target that gets the cookie, or a channel could act as the owner.
 		return r.Send(Upload{URL: target.URL, Method: "POST", Body: log, WithCookie: subscription.Private})
 	}

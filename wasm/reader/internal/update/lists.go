@@ -74,7 +74,7 @@ func (r *Reader) finishImport(imported records.Subscription) (records.Subscripti
 		return records.Subscription{}, r.Records.Remove(imported.URL)
 	}
 	choice := Choice{Mode: imported.Mode, IntervalMinutes: imported.IntervalMinutes}
-	if choice.Mode == records.Offline && !found.CanCopy() {
+	if choice.Mode == records.Offline && !found.CanKeep() {
 		choice.Mode = records.Notify
 	}
 	address, err := r.Subscribe(found, choice)

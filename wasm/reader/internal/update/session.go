@@ -18,6 +18,11 @@ func (r *Reader) CheckSession() (api.Instance, error) {
 		return about, err
 	}
 	subscriptions, err := r.Records.Subscriptions()
+	if err != nil {
+		return about, err
+	}
+	err = r.followFolder(about, subscriptions)
+	about.Owner = about.Owner && !about.Folder
 	for _, subscription := range subscriptions {
 		if subscription.Private && subscription.Locked == about.Owner {
 			err = errors.Join(err, r.setLocked(subscription, !about.Owner))

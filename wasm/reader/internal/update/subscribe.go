@@ -18,7 +18,7 @@ type Choice struct {
 	Log bool
 	// Public is the owner's wish that a channel new to the instance be listed in the guide.
 	Public bool
-	// Overrides are for a channel that is new to the instance.
+	// Overrides are for a channel of which there is no copy yet.
 	Overrides api.Overrides
 }
 
@@ -54,7 +54,10 @@ func (r *Reader) Subscribe(found Found, choice Choice) (string, error) {
 		}
 		subscription.Mode, subscription.IntervalMinutes, subscription.LogOrigin = choice.Mode, choice.IntervalMinutes, logOrigin
 		subscription.ID, subscription.Problem, subscription.CORSTarget = status.ID, "", ""
-		subscription.Imported = false
+		subscription.Imported, subscription.OfFolder = false, false
+		if status.ID == notCrawledYet {
+			subscription.Overrides = choice.Overrides
+		}
 		subscription.Private = status.ID != "" && !status.Public || found.Credentials.Given()
 		subscription.Locked = subscription.Locked && subscription.Private
 	})
@@ -73,8 +76,10 @@ func (r *Reader) carrier(found Found, choice Choice) (api.Status, error) {
 	switch {
 	case found.Carried != nil && !hasLogin:
 		return *found.Carried, nil
+	case choice.Mode == records.Offline && !hasLogin && found.readHere:
+		return r.crawledHere(found), nil
 	case choice.Mode == records.Offline && !found.CanCopy():
-		return api.Status{}, errors.New(cmp.Or(found.About.Reason, "only an instance with a worker can make a copy"))
+		return api.Status{}, errors.New(cmp.Or(found.About.Reason, "this browser cannot read the channel, and there is no instance to copy it"))
 	case choice.Mode == records.List && found.Carried == nil || !found.CanCopy():
 		return api.Status{}, nil
 	case choice.Mode == records.Notify && found.unfetched && !hasLogin:
@@ -93,9 +98,15 @@ func (r *Reader) carrier(found Found, choice Choice) (api.Status, error) {
 		request.IntervalMinutes = max(float64(choice.IntervalMinutes), found.About.MinIntervalMinutes)
 	}
 	status, err := r.Instance.Subscribe(request)
-	if err != nil && choice.Mode == records.Notify && !hasLogin && !passes(err) {
-		// An instance that is full need not stop the browser from watching the channel itself.
+	switch {
+	case err == nil || hasLogin || passes(err):
+	case choice.Mode == records.Notify:
+		// An instance that is full need not stop the browser from watching the channel itself, or from copying it.
 		return api.Status{}, nil
+	default:
+		if _, _, unread := r.Fetch(found.URL); unread == nil {
+			return r.crawledHere(found), nil
+		}
 	}
 	return status, err
 }
@@ -118,7 +129,7 @@ func (r *Reader) DropUnusedCopies() error {
 	}
 	for _, id := range ids {
 		if !slices.ContainsFunc(subscriptions, func(s records.Subscription) bool { return s.ID == id && s.Mode == records.Offline }) {
-			err = errors.Join(err, r.Device.Drop(id))
+			err = errors.Join(err, r.dropCopy(id))
 		}
 	}
 	return err

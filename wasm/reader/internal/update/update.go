@@ -21,7 +21,9 @@ import (
 type Reader struct {
 	Records  records.Store
 	Instance instance.Client
-	Device   offline.Device
+	// Crawler answers as an instance does, for the copies that the browser makes itself.
+	Crawler instance.Client
+	Device  offline.Device
 	// Site is the address of the site that the reader is part of, with its slash.
 	Site string
 	// Zone is the IANA name of the visitor's time zone.
@@ -91,6 +93,8 @@ func (r *Reader) attempt(ctx context.Context, url string, report func(offline.Pr
 		return api.Status{}, err
 	case subscription.Locked:
 		return api.Status{}, errLocked
+	case subscription.ID == notCrawledYet:
+		return r.startCrawl(subscription)
 	case subscription.ID == "":
 		found := r.Find(url, Credentials{})
 		if found.Channel == nil {
@@ -98,8 +102,10 @@ func (r *Reader) attempt(ctx context.Context, url string, report func(offline.Pr
 		}
 		return api.Status{}, r.Records.Publish(url, records.Listing{Channel: found.Channel})
 	}
-	status, err := r.Instance.Status(subscription.ID)
-	if instance.HasStatus(err, 404) {
+	status, err := r.Host(subscription.ID).Status(subscription.ID)
+	if missing := instance.HasStatus(err, 404); missing && subscription.CrawledHere() {
+		return r.startCrawl(subscription)
+	} else if missing {
 		return status, r.whyMissing(subscription)
 	}
 	if err == nil && status.Snapshot != "" {

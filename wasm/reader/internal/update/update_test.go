@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/wasm/reader/internal/instance"
 	"github.com/channelbar/channelbar/wasm/reader/internal/offline"
@@ -71,23 +70,28 @@ func TestLeavingOfflineModeFreesTheDevice(t *testing.T) {
 
 func TestAnInstanceIsAskedOnlyForWhatItMayAndNeedCarry(t *testing.T) {
 	for _, test := range []struct {
-		mode                   records.Mode
-		refuses, full, blocked bool
-		want                   string
+		mode                               records.Mode
+		refuses, full, blocked, unreadable bool
+		want                               string
 	}{
 		{mode: records.List, want: "browser"},
 		{mode: records.Notify, want: "instance"},
 		{mode: records.Notify, refuses: true, want: "browser"},
 		{mode: records.Notify, full: true, want: "browser"},
 		{mode: records.Notify, blocked: true, want: "browser"},
-		{mode: records.Offline, refuses: true, want: "not that host"},
-		{mode: records.Offline, full: true, want: "The instance is full."},
+		{mode: records.Offline, refuses: true, want: "crawler"},
+		{mode: records.Offline, full: true, want: "crawler"},
+		{mode: records.Offline, blocked: true, want: "crawler"},
+		{mode: records.Offline, refuses: true, unreadable: true, want: "not that host"},
+		{mode: records.Offline, full: true, unreadable: true, want: "The instance is full."},
 	} {
 		f := newFixture(t)
-		f.refuses, f.full, f.blocked = test.refuses, test.full, test.blocked
+		f.refuses, f.full, f.blocked, f.unreadable = test.refuses, test.full, test.blocked, test.unreadable
 		got := "browser"
 		if err := f.subscribe(update.Choice{Mode: test.mode}); err != nil {
 			got = err.Error()
+		} else if f.subscription().CrawledHere() {
+			got = "crawler"
 		} else if f.subscription().ID != "" {
 			got = "instance"
 		}
@@ -142,8 +146,7 @@ func TestAskingTheInstanceIsNoCheckOfTheSite(t *testing.T) {
 
 func TestARefusedVisitorIsToldTheInstancesReason(t *testing.T) {
 	f := newFixture(t)
-	f.refuses = true
-	f.Fetch = func(string) (*cdfcore.Document, string, error) { return nil, "", update.ErrUnreadable }
+	f.refuses, f.unreadable = true, true
 	f.check("problem", "Not that host. Nor can this browser read it from its site", f.Find(address, update.Credentials{}).Problem.Error())
 }
 
@@ -156,7 +159,7 @@ func TestAnImportKeepsWhatItCanAndOverwritesNothing(t *testing.T) {
 	f.must(err, errAgain, f.update())
 	listing, err := f.Records.Listing(address)
 	f.must(err)
-	entry.Mode, entry.IntervalMinutes = "notify", 15
+	entry.IntervalMinutes = 15
 	f.check("imported", []any{1, 0, false, entry}, []any{len(added), len(again), f.subscription().Imported, update.Exported(f.subscription(), listing)})
 }
 
@@ -190,6 +193,15 @@ func TestAVisitorsImportStaysInsideTheRateLimit(t *testing.T) {
 	f.check("in the first minute", 25, subscribed())
 	f.now = f.now.Add(61 * time.Second)
 	f.check("in the second", 25, subscribed())
+}
+
+func TestTheBrowsersCrawlOutlivesSavingAgainAndGoesWithItsSubscription(t *testing.T) {
+	f := newFixture(t)
+	f.refuses = true
+	f.must(f.subscribe(keepOffline), f.update(), f.subscribe(keepOffline), f.update())
+	f.check("id", "local-1", f.subscription().ID)
+	f.must(f.Unsubscribe(address))
+	f.check("requests", []string{"POST api/channels", "DELETE api/channels/local-1"}, f.crawls)
 }
 
 func TestHowLongAnOpenReaderWaits(t *testing.T) {
