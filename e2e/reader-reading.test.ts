@@ -275,3 +275,54 @@ test("a visitor whom the instance refuses is told why", async (t) => {
   await page.goto(subscribePage(worker.url, refused));
   await page.getByText(`${reason} Nor can this browser read it`).waitFor();
 });
+
+test("a gleaming page says what changed where history is open, and a minor change gives no gleam", async (t) => {
+  const buoy = (state: string, build: number) => htmlPage("Lights", `<p>The north buoy is ${state}.</p><!-- ${build} -->`);
+  const { page, publisher, channel } = await open(t, { "/c.cdf": harbour(tides, lights), "/lights.html": buoy("dark", 1) });
+  const { id } = await worker.subscribe(channel, { public: true });
+  await worker.owner(`/api/channels/${id}/history`, { method: "PATCH", json: { open: true } });
+  await subscribe(page, worker.url, channel, "Keep it offline");
+  publisher.files["/lights.html"] = buoy("dark", 2);
+  await republish(page, channel);
+  assert.deepEqual(await gleaming(page), []);
+
+  // The device misses the real change, and sees only a minor one after it.
+  publisher.files["/lights.html"] = buoy("lit", 3);
+  await worker.refresh(id);
+  publisher.files["/lights.html"] = buoy("lit", 4);
+  await republish(page, channel);
+  await read(page, "Lights");
+  await page.getByRole("button", { name: "What changed" }).click();
+  assert.deepEqual(await page.locator(".passage :is(del, ins)").allInnerTexts(), ["dark.", "lit."]);
+  await assertAccessible(page);
+  await page.getByRole("link", { name: "History" }).click();
+  await page.locator(".versions del").waitFor();
+  await assertAccessible(page);
+  await page.getByRole("link", { name: "Open" }).last().click();
+  await frameOf(page).getByText("The north buoy is dark.").waitFor();
+});
+
+test("pages that are taken down leave a visitor's device and its search, though the update is held", async (t) => {
+  const pages = ["a", "b", "c"].map((name) => [`/${name}.html`, htmlPage(name, `<p>Withdrawn notice ${name}</p>`)]);
+  const { page, publisher, channel } = await open(t, {
+    "/c.cdf": harbour(lights, ...pages.map(([path]) => item(path, `Notice ${path}`))),
+    ...Object.fromEntries(pages),
+  });
+  await subscribe(page, worker.url, channel, "Keep it offline");
+  const { id, entries } = await worker.subscribe(channel, { public: true });
+  await page.keyboard.press("/");
+  await page.getByRole("searchbox").fill("withdrawn");
+  await page.locator(".results li").nth(2).waitFor();
+
+  for (const [path] of pages) delete publisher.files[path];
+  await worker.owner(`/api/channels/${id}/refresh?wait=60`, { method: "POST" });
+  await update(page);
+  await page.getByText("An update is held back").waitFor();
+  await page.getByText("No stored page has all those words.").waitFor();
+  await page.getByText("No headline has all those words.").waitFor();
+  await worker.stop();
+  const status = (name: string) =>
+    page.evaluate(async (path) => (await fetch(path).catch(() => undefined))?.status, entries.find(({ url }) => url.endsWith(name))?.copy ?? "");
+  const statuses = await Promise.all([status("/a.html"), status("/lights.html")]).finally(() => worker.start());
+  assert.deepEqual(statuses, [undefined, 200]);
+});

@@ -53,7 +53,7 @@ test("subscribing and the gleam need no worker", async (t) => {
   await page.getByRole("heading", { name: "Harbour <b>" }).waitFor();
   await page.locator(".channel-logo img").waitFor();
   assert.match(await page.locator(".summary").innerText(), /For small boats\..*Twice a day.*3 pages/s);
-  assert.ok(await page.getByRole("radio", { name: /Keep it offline.*only static files/ }).isDisabled());
+  assert.ok(await page.getByRole("radio", { name: "Keep it offline" }).isEnabled());
   assert.equal(
     await page.getByRole("link", { name: "the channel file itself" }).getAttribute("href"),
     `${publisher.url}/c.cdf`,

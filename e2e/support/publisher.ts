@@ -29,6 +29,8 @@ export class Publisher {
   /** Sent with every answer. */
   headers: Record<string, string> = {};
   readonly received: Received[] = [];
+  /** The paths of the text files whose bodies were sent. */
+  readonly sent: string[] = [];
 
   readonly #server = createServer(async (request, response) => {
     const { method = "", url: path = "", headers } = request;
@@ -40,6 +42,7 @@ export class Publisher {
     if (file === undefined) return response.writeHead(404).end("Not found");
     const ETag = `"${createHash("sha256").update(file).digest("hex")}"`;
     if (headers["if-none-match"] === ETag) return response.writeHead(304, { ETag }).end();
+    this.sent.push(path);
     response
       .writeHead(200, { ETag, "Content-Type": mediaTypes[extname(path)] ?? "text/html; charset=utf-8" })
       .end(file);
