@@ -1,11 +1,11 @@
-/** The reader in Chromium: how long it takes to open, and to sync a copy beside a bare script that stores the same files. */
+/** The reader in Chromium: how long it takes to open, to sync a copy beside a bare script that stores the same files, and to search. */
 import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
 import { launchBrowser, newVisit } from "../e2e/support/browser.ts";
-import { choose, Publisher, settled, storedOnDevice, subscribePage } from "../e2e/support/publisher.ts";
+import { choose, htmlPage, Publisher, settled, storedOnDevice, subscribePage } from "../e2e/support/publisher.ts";
 import { startSite } from "../e2e/support/site.ts";
 import { type Manifest, startWorker } from "../e2e/support/worker.ts";
-import { duration, megabytes, paired, printTable, timed, times } from "./support/measure.ts";
+import { duration, median, megabytes, paired, printTable, timed, times } from "./support/measure.ts";
 
 const browser = await launchBrowser();
 const worker = await startWorker({ settings: { PLAN: "paid" } });
@@ -104,11 +104,10 @@ async function measureSync(urls: number, rounds: number): Promise<(string | numb
           await site.change(10);
           manifest = await worker.refresh(manifest.id);
           update.changed = await pressUpdate(page);
-          assert.ok(
-            await page.evaluate(
-              `caches.match("/device/index").then((index) => index.json()).then(({ snapshot }) => snapshot === "${manifest.snapshot}")`,
-            ),
+          const label = await page.evaluate<string>(
+            `caches.match("/device/index").then(({ headers }) => headers.get("Channelbar-Snapshot"))`,
           );
+          assert.equal(label.split(" ")[0], manifest.snapshot);
           return time;
         }),
     },
@@ -129,6 +128,49 @@ async function measureSync(urls: number, rounds: number): Promise<(string | numb
   ];
 }
 
+/** The page's own measure of the time from typing until other results are drawn. */
+const typing = (query: string) => `new Promise((done) => {
+  const shown = () => document.querySelector(".results")?.textContent;
+  const box = Object.assign(document.querySelector("#search"), { value: ${JSON.stringify(query)} });
+  const [before, start] = [shown(), performance.now()];
+  new MutationObserver(() => shown() && shown() !== before && done(performance.now() - start))
+    .observe(document.body, { subtree: true, childList: true, characterData: true });
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+})`;
+
+async function measureSearch(pages: number): Promise<(string | number)[]> {
+  // Words come with about the frequencies of a real language: the n-th a 1/n as often as the first.
+  let seed = 1;
+  const random = () => {
+    seed = (seed * 48271) % 2147483647;
+    return seed / 2147483647;
+  };
+  const word = (rank: number) => `w${rank.toString(36)}x`;
+  const text = (length: number) => Array.from({ length }, () => word(Math.floor(50_000 ** random()))).join(" ");
+  const files = Array.from({ length: pages }, (_, i) => [`/p${i}.html`, htmlPage(text(4), `<p>${text(500)}</p>`)]);
+  const cdf = `<CHANNEL><TITLE>Words</TITLE>${files.map(([path]) => `<ITEM HREF="${path}"/>`).join("")}</CHANNEL>`;
+  const publisher = await new Publisher({ "/c.cdf": cdf, ...Object.fromEntries(files) }).start();
+  await worker.subscribe(`${publisher.url}/c.cdf`, { public: true });
+  return inNewProfile(async (page) => {
+    await page.goto(subscribePage(worker.url, `${publisher.url}/c.cdf`));
+    await choose(page, "Keep it offline");
+    await storedOnDevice(page);
+    await publisher.stop();
+    await page.getByRole("button", { name: "Start page" }).click();
+    const indexing = await timed(async () => {
+      await page.evaluate(typing(word(7)));
+      await page.waitForFunction(() => !document.body.textContent?.includes("Still indexing"));
+    });
+    const queries = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000].flatMap((rank) => [
+      `${word(rank)} `,
+      `${word(rank)} ${word(2)} `,
+    ]);
+    const taken: number[] = [];
+    for (const query of queries) taken.push(await page.evaluate<number>(typing(query)));
+    return [pages, duration(indexing), duration(median(taken)), duration(Math.max(...taken))];
+  });
+}
+
 try {
   printTable(
     "Opening the installed reader, until the start page is drawn",
@@ -147,6 +189,11 @@ try {
       "Nothing changed",
     ],
     [await measureSync(160, 5), await measureSync(1600, 3)],
+  );
+  printTable(
+    "Searching a copy on the device, from typing until the results are drawn",
+    ["Pages of 500 words", "Indexing", "Median query", "Slowest query"],
+    [await measureSearch(10_000)],
   );
 } finally {
   await Promise.all([browser.close(), worker.close()]);

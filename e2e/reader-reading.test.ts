@@ -277,8 +277,12 @@ test("a visitor whom the instance refuses is told why", async (t) => {
 });
 
 test("a gleaming page says what changed where history is open, and a minor change gives no gleam", async (t) => {
-  const buoy = (state: string, build: number) => htmlPage("Lights", `<p>The north buoy is ${state}.</p><!-- ${build} -->`);
-  const { page, publisher, channel } = await open(t, { "/c.cdf": harbour(tides, lights), "/lights.html": buoy("dark", 1) });
+  const buoy = (state: string, build: number) =>
+    htmlPage("Lights", `<p>The north buoy is ${state}.</p><!-- ${build} -->`);
+  const { page, publisher, channel } = await open(t, {
+    "/c.cdf": harbour(tides, lights),
+    "/lights.html": buoy("dark", 1),
+  });
   const { id } = await worker.subscribe(channel, { public: true });
   await worker.owner(`/api/channels/${id}/history`, { method: "PATCH", json: { open: true } });
   await subscribe(page, worker.url, channel, "Keep it offline");
@@ -322,7 +326,10 @@ test("pages that are taken down leave a visitor's device and its search, though 
   await page.getByText("No headline has all those words.").waitFor();
   await worker.stop();
   const status = (name: string) =>
-    page.evaluate(async (path) => (await fetch(path).catch(() => undefined))?.status, entries.find(({ url }) => url.endsWith(name))?.copy ?? "");
+    page.evaluate(
+      async (path) => (await fetch(path).catch(() => undefined))?.status,
+      entries.find(({ url }) => url.endsWith(name))?.copy ?? "",
+    );
   const statuses = await Promise.all([status("/a.html"), status("/lights.html")]).finally(() => worker.start());
   assert.deepEqual(statuses, [undefined, 200]);
 });
