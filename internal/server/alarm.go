@@ -44,14 +44,34 @@ func (c *call) runAlarm(killed bool) (err error) {
 	if c.env.Inside(platform.Directory) {
 		return directory.Watch(c.env)
 	}
-	if c.id, err = c.service.Alarm(c.env, killed); c.id == "" {
-		return err
-	}
 	c.owner = true
+	if c.id, err = c.service.Alarm(c.env, killed); c.id != "" {
+		c.tellNews()
+	}
+	if err == nil {
+		c.indexAtRest()
+	}
+	return err
+}
+
+// indexAtRest indexes for search only between updates, so that it delays none.
+func (c *call) indexAtRest() {
+	if subscription, err := c.subscription(); err != nil || !subscription.Resting() {
+		return
+	}
+	again, err := c.indexSome()
+	if err != nil {
+		slog.Error("indexing", "channel", c.id, "error", err)
+	}
+	if subscription, err := c.subscription(); err == nil {
+		subscription.WakeBy(again)
+	}
+}
+
+func (c *call) tellNews() {
 	for _, hook := range newsHooks() {
 		if err := hook(c); err != nil && !errors.Is(err, errNoChannel) {
 			slog.Error("after an update", "channel", c.id, "error", err)
 		}
 	}
-	return err
 }

@@ -40,6 +40,7 @@ func messages() map[string]receiver {
 	receive(all, askExport, answerExport)
 	receive(all, askImport, answerImport)
 	sessionMessages(all)
+	receive(all, askSearch, answerSearch)
 	return all
 }
 

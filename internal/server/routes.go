@@ -53,6 +53,8 @@ func routes() []route {
 		{"POST /api/channels/{id}/bundle", anyone, inChannel, costWork, serveBundle},
 		{"GET /api/channels/{id}/export/{format}", anyone, inChannel, costWork, serveExport},
 		{"GET /api/channels/{id}/export/warc", anyone, inChannel, costWork, serveArchive},
+		{"GET /api/channels/{id}/export/epub", anyone, inChannel, costWrite, serveBook},
+		{"GET /api/channels/{id}/export/zim", anyone, inChannel, costWrite, serveKiwixArchive},
 
 		{"GET /api/transfer", ownerOnly, inCompute, costWork, exportInstance},
 		{"POST /api/transfer", ownerOnly, inCompute, costWrite, importInstance},
@@ -64,6 +66,8 @@ func routes() []route {
 		{"GET /api/channels/{id}/history", ownerOnly, inChannel, costWork, serveHistorySettings},
 		{"PATCH /api/channels/{id}/history", ownerOnly, inChannel, costWork, changeHistorySettings},
 		{"DELETE /api/channels/{id}/history", ownerOnly, inChannel, costWork, eraseURL},
+
+		{"GET /api/search", anyone, inCompute, costWork, serveSearch},
 
 		{"POST /log/{id}", anyone, inChannel, costWrite, receiveLog},
 		{"PUT /log/{id}", anyone, inChannel, costWrite, receiveLog},
