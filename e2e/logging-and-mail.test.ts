@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -41,7 +41,7 @@ test("logs that arrive together, some of them twice, are each counted once", asy
   });
 });
 
-test("the send_email binding accepts the mail for an update", async () => {
+test("the mail for an update is handed over", async () => {
   const path = `/api/channels/${id}/mail`;
   await expectJson(await worker.owner(path, { method: "PUT", json: { mode: "page" } }));
   origin.files["/tides.html"] = "<p>High water at seven.</p>";
@@ -51,10 +51,7 @@ test("the send_email binding accepts the mail for an update", async () => {
     return answer.lastSent || answer.lastError ? answer : undefined;
   });
   assert.equal(state.lastError, undefined);
-  const mails = (await readdir(outbox, { recursive: true })).filter((name) => name.endsWith(".eml"));
+  const mails = await worker.mails(outbox);
   assert.equal(mails.length, 1);
-  assert.match(
-    await readFile(join(outbox, mails[0] ?? ""), "utf8"),
-    /Subject: Quay: 1 changed[\s\S]*High water at seven/,
-  );
+  assert.match(mails[0] ?? "", /Subject: Quay: 1 changed[\s\S]*\[-six-\]\{\+seven\+\}[\s\S]*High water at seven/);
 });

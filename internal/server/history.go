@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"time"
@@ -22,28 +23,31 @@ func (c *call) historyIsOpen() (open bool, err error) {
 	return open, err
 }
 
-// history reads the channel's history as the caller may see it, inside its partition.
+// history reads the channel's history as the caller may see it. For a visitor, it must be called
+// inside the channel's partition.
 func (c *call) history() (reader history.Reader, err error) {
+	reader = history.Reader{Store: c, Zone: time.UTC, MaxBytes: c.settings.Limits.MaxScan}
+	if c.owner {
+		c.setVisibility(false)
+	}
+	if c.owner && !c.env.Inside(inChannel) {
+		err = c.withSnapshot(c.id, func(s *snapshot.Snapshot) (err error) {
+			reader.History, err = s.History(c)
+			return err
+		})
+		return reader, err
+	}
 	subscription, err := c.subscription()
 	if err != nil {
 		return reader, err
 	}
-	open, err := c.historyIsOpen()
-	if err == nil && !open && !c.owner {
-		err = errHistoryClosed
+	if open, err := c.historyIsOpen(); err != nil || !open && !c.owner {
+		return reader, cmp.Or[error](err, errHistoryClosed)
 	}
-	if err != nil {
-		return reader, err
+	if reader.History, err = subscription.History(); err == nil && !c.owner {
+		reader.History = reader.ForVisitors()
 	}
-	c.setVisibility(!c.owner)
-	kept, err := subscription.History()
-	if err != nil {
-		return reader, err
-	}
-	if !c.owner {
-		kept = kept.ForVisitors()
-	}
-	return history.Reader{History: kept, Store: c, Zone: time.UTC, MaxBytes: c.settings.Limits.MaxScan}, nil
+	return reader, err
 }
 
 // historyProblem gives a refusal its status.
@@ -155,8 +159,7 @@ func (c *call) editHistory(edit func(*snapshot.Ledger) error) (done bool, err er
 }
 
 // answerEdit says whether a change has reached the store, or has been taken on for later.
-func (c *call) answerEdit(edit func(*snapshot.Ledger) error) error {
-	done, err := c.editHistory(edit)
+func (c *call) answerEdit(done bool, err error) error {
 	switch {
 	case err != nil:
 	case done:
@@ -175,11 +178,11 @@ func pinSnapshot(c *call) error {
 	if wish.Pinned == nil {
 		return problem(http.StatusBadRequest, `The request must say whether the snapshot is "pinned".`)
 	}
-	return c.answerEdit(func(ledger *snapshot.Ledger) error { return ledger.Pin(c.r.PathValue("snapshot"), *wish.Pinned) })
+	return c.answerEdit(c.editHistory(func(ledger *snapshot.Ledger) error { return ledger.Pin(c.r.PathValue("snapshot"), *wish.Pinned) }))
 }
 
 func deleteSnapshot(c *call) error {
-	return c.answerEdit(func(ledger *snapshot.Ledger) error { return ledger.Forget(c.r.PathValue("snapshot")) })
+	return c.answerEdit(c.editHistory(func(ledger *snapshot.Ledger) error { return ledger.Forget(c.r.PathValue("snapshot")) }))
 }
 
 func eraseURL(c *call) error {
@@ -195,5 +198,9 @@ func eraseURL(c *call) error {
 	if err != nil {
 		return historyProblem(err)
 	}
-	return c.answerEdit(func(ledger *snapshot.Ledger) error { return ledger.EraseURL(url) })
+	done, err := c.editHistory(func(ledger *snapshot.Ledger) error { return ledger.EraseURL(url) })
+	if err == nil {
+		err = c.eraseFromIndex(url)
+	}
+	return c.answerEdit(done, err)
 }

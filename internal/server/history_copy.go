@@ -21,7 +21,8 @@ func serveCopyAt(c *call) error {
 	served := replay.Copy(id)
 	with := func(read func(*snapshot.Snapshot) error) error { return c.withSnapshot(id, read) }
 	if isEarlier {
-		if !c.enter(inChannel) {
+		// The channel knows whether its history is open, and has a long one decoded already.
+		if (!c.owner || c.env.ShortOfTime) && !c.enter(inChannel) {
 			return nil
 		}
 		served, with = served.At(at), func(read func(*snapshot.Snapshot) error) error { return c.withEarlier(at, read) }
