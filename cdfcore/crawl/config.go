@@ -28,6 +28,8 @@ type Config struct {
 	Asker source.Asker
 	// Requests adjusts how the site is asked.
 	Requests Requests
+	// OnRequest keeps Next from starting an update that nobody has asked for. Due still tells when one is.
+	OnRequest bool
 	// Draws says that the host can run a page's scripts; see Result.Draw.
 	Draws bool
 	// PagesOnly copies the listed pages and nothing that they or the channel refer to, for a host

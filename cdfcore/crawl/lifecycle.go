@@ -17,7 +17,7 @@ const autoCheckpoint = 1 << 20
 // advance starts, continues and ends updates until it needs an answer from the host.
 func (c *Crawler) advance(now time.Time, room int) ([]Fetch, error) {
 	// A scheduled update does not start in the call that ended another, so that the host sees the end.
-	for due := c.Due(now); ; due = false {
+	for due := !c.settings.OnRequest && c.Due(now); ; due = false {
 		if c.state.Run == nil {
 			if done, err := c.tidy(now); !done || !due && c.state.Asked == nil {
 				return nil, err

@@ -32,7 +32,7 @@ func (c *Crawler) Wake() time.Time {
 		next = state.Run.IdleUntil
 	case c.Busy() || state.Ledger.HeadBehind:
 		next = atOnce
-	default:
+	case !c.settings.OnRequest:
 		next = c.nextUpdate()
 	}
 	return earlier(next, c.state.Ledger.NextCleanUp())

@@ -246,3 +246,15 @@ func TestAnotherUserIsNotShownTheLastOnesPages(t *testing.T) {
 		}
 	}
 }
+
+func TestOnRequestOnlySaysWhenAnUpdateIsDue(t *testing.T) {
+	h := channelOf(t, "")
+	h.Config.OnRequest = true
+	if updates := updatesIn(h, time.Hour); len(updates) > 0 || h.Crawler().Due(h.Now) {
+		t.Fatalf("updates at %v, and due: %v", updates, h.Crawler().Due(h.Now))
+	}
+	h.Now = h.Now.Add(2 * day)
+	if h.Slice(); len(h.Web.Requests) > 0 || !h.Crawler().Due(h.Now) || !h.Crawler().Wake().IsZero() {
+		t.Errorf("%d requests, and %+v", len(h.Web.Requests), h.Crawler().Status())
+	}
+}
