@@ -126,8 +126,17 @@ func (s *Subscription) HidesFromVisitors() bool {
 func (s *Subscription) report(spent, wants directory.Spending) (directory.Grant, error) {
 	status := s.Status()
 	spent.Slices = s.unreported
+	plans := directory.Plans{Due: s.use().Wake()}
+	plans.Finished = plans.Due.IsZero() && status.State != api.Crawling && !s.record.Deleting
+	if status.NextUpdate != nil && !s.use().Busy() {
+		plans.Due = *status.NextUpdate
+	}
+	if pause := s.pause(); pause != nil && plans.Due.Before(pause.Until) {
+		plans.Due = pause.Until
+	}
 	grant, err := directory.Report{
-		ID: s.record.ID, ByVisitor: s.record.ByVisitor, Status: &status, Hidden: s.record.Deleting,
+		Plans: plans,
+		ID:    s.record.ID, ByVisitor: s.record.ByVisitor, Status: &status, Hidden: s.record.Deleting,
 		StoredBytes: status.StorageBytes, HistoryBytes: s.use().Status().HistoryBytes, Spent: spent, Wants: wants,
 	}.Send(s.env)
 	if err != nil {

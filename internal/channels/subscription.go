@@ -141,6 +141,7 @@ func (r Record) crawlConfig(config *settings.Settings) (crawl.Config, error) {
 	}
 	return crawl.Config{
 		Asker:        asker,
+		Draws:        config.MayDraw(r.ByVisitor) && r.Subscription.Render != "never",
 		ID:           r.ID,
 		Subscription: r.Subscription,
 		Limits:       config.LimitsFor(r.ByVisitor),

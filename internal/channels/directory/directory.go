@@ -42,9 +42,18 @@ type Report struct {
 	StoredBytes int `json:"storedBytes"`
 	// HistoryBytes is the part of that which could give way.
 	HistoryBytes int `json:"historyBytes,omitempty"`
+	Plans
 	// Spent counts whatever the quotas say. Wants counts only if it is granted.
 	Spent Spending `json:"spent,omitzero"`
 	Wants Spending `json:"wants,omitzero"`
+}
+
+// Plans say when a channel will next be heard from.
+type Plans struct {
+	// Due is when its next update starts or goes on.
+	Due time.Time `json:"due,omitzero"`
+	// Finished says that it has no more to do.
+	Finished bool `json:"finished,omitempty"`
 }
 
 // Send makes the report from another partition.
@@ -57,6 +66,7 @@ type entry struct {
 	Hidden       bool       `json:"hidden,omitempty"`
 	StoredBytes  int        `json:"storedBytes"`
 	HistoryBytes int        `json:"historyBytes,omitempty"`
+	Plans
 	// Heard is when the channel last reported.
 	Heard time.Time `json:"heard,omitzero"`
 }
@@ -109,7 +119,7 @@ func Receive(env *platform.Env, config *settings.Settings, report Report) (Grant
 		rows.Delete(env.Partition, entryPrefix+report.ID)
 	} else {
 		book.count(listed, +1)
-		listed.Heard = env.Now()
+		listed.Plans, listed.Heard = report.Plans, env.Now()
 		book.watchUntil(env, listed.overdueAt())
 		if err := rows.Put(env.Partition, entryPrefix+report.ID, listed); err != nil {
 			return Grant{}, err

@@ -4,7 +4,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/internal/channels/message"
 	"github.com/channelbar/channelbar/internal/channels/rows"
 	"github.com/channelbar/channelbar/internal/platform"
@@ -22,13 +21,13 @@ const Revive message.Kind[struct{}, struct{}] = "revive"
 
 // overdueAt is when a channel that has said nothing since is taken to have lost its alarm. It is zero for never.
 func (e entry) overdueAt() time.Time {
-	switch next := e.Status.NextUpdate; {
-	case next != nil && next.After(e.Heard) && !e.Hidden && (e.Status.State != api.Crawling || e.Status.Waiting != ""):
-		return next.Add(patience)
-	case next != nil || e.Hidden || e.Status.State == api.Crawling:
-		return e.Heard.Add(patience)
+	switch {
+	case e.Finished:
+		return time.Time{}
+	case e.Due.After(e.Heard):
+		return e.Due.Add(patience)
 	}
-	return time.Time{}
+	return e.Heard.Add(patience)
 }
 
 // watchUntil brings the directory's alarm forward to that time.
