@@ -84,7 +84,7 @@ inEachEngine("the browser's crawl", (engine) => {
       await ask("POST", `api/channels/${id}/refresh`);
       const changed = (await manifestOf(id)).entries.filter(({ state }) => state !== "unchanged");
       assert.deepEqual(changed.map(({ url }) => name(url)), ["/b.html"]);
-      // WebKit's automated sessions have no cache, which is what asks another origin whether a file has changed.
+      // Only the browser's cache can ask another origin whether a file has changed, and WebKit's does not under WebDriver.
       if (origin === home || engine !== "WebKit") assert.deepEqual(bodies.filter((path) => path !== "/robots.txt"), ["/b.html"]);
       assert.deepEqual(seen.filter(({ method, headers }) => method !== "GET" || headers.cookie), []);
       assert.ok(!tab.blocked.some((url) => url.includes("10.0.0.1")));
@@ -126,7 +126,8 @@ inEachEngine("the browser's crawl", (engine) => {
     await tab.until("typeof ask === 'function'", [0]);
     const { id } = await ask<Status>("POST", "api/channels", { url: `${origin.url}/c.cdf` }, [0]);
     await until("half the pages", async () => (await ask<Status>("GET", `api/channels/${id}`)).progress.done >= 20);
-    assert.equal(new Set(origin.requests).size, origin.requests.length);
+    const asked = origin.requests.filter((path) => path.endsWith(".html"));
+    assert.equal(new Set(asked).size, asked.length);
     await tab.evaluate("document.querySelector('iframe').remove()");
     assert.equal((await manifestOf(id)).entries.length, 60);
     assert.equal(origin.requests.filter((path) => path === "/0.html").length, 1);

@@ -44,12 +44,11 @@ inEachEngine("a copy", (engine) => {
   /** Opens a trespasser, clicks what would run or send, and reports whether a script ran. */
   async function runs(url: string): Promise<boolean> {
     await tab.goto(url);
-    const ran = () => tab.evaluate<boolean>("!!document.documentElement?.hasAttribute('data-ran')");
-    if (await ran()) return true;
-    for (const selector of ["#script", "#animated", "#ping"]) {
-      if (await tab.evaluate(`document.querySelector('${selector}')?.getClientRects().length`)) await tab.click(selector);
-    }
-    return ran();
+    assert.ok(await tab.evaluate("!document.querySelector('main')"), `${url} is one of the instance's own pages`);
+    await tab.evaluate(`document.querySelectorAll("#script, #animated, #ping").forEach((link) =>
+      link.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true })))`);
+    await sleep(100);
+    return tab.evaluate<boolean>("!!document.documentElement?.hasAttribute('data-ran')");
   }
 
   test("with neither barrier, the files do run and call out", async () => {
@@ -57,7 +56,7 @@ inEachEngine("a copy", (engine) => {
       await tab.goto(exhibit.origin + path);
       await tab.until("document.documentElement.hasAttribute('data-ran')");
     }
-    await tab.goto(`${exhibit.origin}/target.html`);
+    assert.equal(await runs(`${exhibit.origin}/link.html`), true);
     await sleep(500);
     assert.ok(exhibit.takeConnections() > 0);
     assert.ok(exhibit.takeRequests().includes("/ran"));

@@ -146,6 +146,9 @@ func (s *sprite) appendNode(out []byte, node *html.Node) []byte {
 	out = fmt.Appendf(out, `<%s data-%s=""`, node.Data, s.prefix)
 	written := map[string]bool{"xmlns": true}
 	for _, a := range node.Attr {
+		if strings.HasSuffix(a.Key, ":href") {
+			a.Key = "href"
+		}
 		if written[a.Key] || !plainName.MatchString(a.Key) || a.Namespace != "" && a.Key != "href" {
 			continue
 		}

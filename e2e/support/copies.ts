@@ -35,7 +35,7 @@ export async function copyExhibit(exhibit: Exhibit): Promise<Copies> {
   const folder = await mkdtemp(join(tmpdir(), "channelbar copy #"));
   const close = async () => void (await Promise.all([worker.close(), rm(folder, { recursive: true })]));
   try {
-    const manifest = await worker.subscribe(exhibit.channel);
+    const manifest = await worker.subscribe(exhibit.channel, { public: true });
     const program = fileURLToPath(new URL("../../dist/channelbar", import.meta.url));
     await promisify(execFile)(program, ["crawl", exhibit.channel, "--out", folder]);
     const root = `${pathToFileURL(folder)}/`;

@@ -148,6 +148,7 @@ function trespassers(origin: string, outsider: string): Record<string, Answer> {
       <svg><desc><style><a title="</style><img src=x onerror=&quot;${run}&quot;>"></style></desc></svg>
       <svg><a><set attributeName=href to="javascript:${run}"/><rect id=animated width=99 height=99 /></a></svg>
       <embed src="data:image/svg+xml,${encodeURIComponent(drawing)}"><iframe src="java&#9;script:top.${run}"></iframe>`),
+    "/link.html": page(`<a id=script href="javascript:void function(){${run}}()">script</a>`),
     "/disguised.html": file("text/plain", `<html><script>${run}</script>`),
     "/leaving.html": page(`<meta http-equiv=refresh content="0;url=${outsider}/r"><base href="${origin}">`),
     "/run.js": file("text/javascript", run),

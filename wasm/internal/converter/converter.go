@@ -3,8 +3,6 @@ package converter
 import (
 	"cmp"
 	"errors"
-
-	"github.com/channelbar/channelbar/cdfcore/api"
 )
 
 func call(request Request) (Reply, error) {
@@ -53,16 +51,4 @@ func Export(cdfText, url, format string) ([]Download, error) {
 func Decode(body []byte, charset, forcedEncoding string) (text, encodingName string, err error) {
 	reply, err := call(Request{Operation: "decode", Files: []File{{Body: body}}, Charset: charset, Encoding: forcedEncoding})
 	return reply.Text, reply.Encoding, err
-}
-
-// ReadOPML reads a feed reader's list of subscriptions.
-func ReadOPML(body []byte) ([]api.Subscription, error) {
-	reply, err := call(Request{Operation: "readOPML", Files: []File{{Body: body}}})
-	return reply.Subscriptions, err
-}
-
-// WriteOPML writes a list of subscriptions.
-func WriteOPML(title string, subscriptions []api.Subscription) (string, error) {
-	reply, err := call(Request{Operation: "writeOPML", Title: title, Subscriptions: subscriptions})
-	return reply.Text, err
 }

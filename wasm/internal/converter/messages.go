@@ -5,8 +5,6 @@
 // Errors are sentences that name the cause.
 package converter
 
-import "github.com/channelbar/channelbar/cdfcore/api"
-
 // Global is the name of the function that convert.wasm defines:
 //
 //	channelbarConvert(requestJSON, ...bodies: Uint8Array) -> replyJSON
@@ -43,27 +41,24 @@ type Download struct {
 
 // Request is one call on the module. Each operation reads the fields that it needs.
 type Request struct {
-	// Operation is import, importFolder, export, decode, readOPML or writeOPML.
+	// Operation is import, importFolder, export or decode.
 	Operation string `json:"operation"`
 	Files     []File `json:"files,omitempty"`
 	// Follow says that the caller will fetch what a Reply needs.
-	Follow        bool               `json:"follow,omitempty"`
-	URL           string             `json:"url,omitempty"`
-	Format        string             `json:"format,omitempty"`
-	Charset       string             `json:"charset,omitempty"`
-	Encoding      string             `json:"encoding,omitempty"`
-	Title         string             `json:"title,omitempty"`
-	Subscriptions []api.Subscription `json:"subscriptions,omitempty"`
+	Follow   bool   `json:"follow,omitempty"`
+	URL      string `json:"url,omitempty"`
+	Format   string `json:"format,omitempty"`
+	Charset  string `json:"charset,omitempty"`
+	Encoding string `json:"encoding,omitempty"`
 }
 
 // Reply is the module's answer.
 type Reply struct {
 	Error string `json:"error,omitempty"`
 	// Need lists the URLs to add to an import's files before asking again.
-	Need          []string           `json:"need,omitempty"`
-	Imported      Imported           `json:"imported,omitzero"`
-	Downloads     []Download         `json:"downloads,omitempty"`
-	Text          string             `json:"text,omitempty"`
-	Encoding      string             `json:"encoding,omitempty"`
-	Subscriptions []api.Subscription `json:"subscriptions,omitempty"`
+	Need      []string   `json:"need,omitempty"`
+	Imported  Imported   `json:"imported,omitzero"`
+	Downloads []Download `json:"downloads,omitempty"`
+	Text      string     `json:"text,omitempty"`
+	Encoding  string     `json:"encoding,omitempty"`
 }

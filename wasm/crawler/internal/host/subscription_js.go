@@ -33,6 +33,8 @@ const (
 	mostMaxBytes        = 2 << 30
 )
 
+const corsRemedy = "Its publisher can send the header Access-Control-Allow-Origin: *, or put a reader on the site itself with channelbar publish."
+
 var errAbsent = api.Problemf(statusNotFound, "There is no such channel on this device.")
 
 // subscription is what is stored of a channel beside its journal and its snapshots.
@@ -122,6 +124,9 @@ func (s *subscription) describe(c *crawl.Crawler) {
 	status.URL, status.Title, status.Overrides = s.Wish.Address().String(), own.Title, s.Wish.Overrides
 	status.State, status.Progress = own.State, api.Progress{Done: own.Progress.Done, Total: own.Progress.Total, Bytes: own.Progress.Bytes}
 	status.LastChecked, status.NextUpdate, status.LastError, status.Waiting = own.LastChecked, own.NextUpdate, own.LastError, own.Waiting
+	if refusal := strings.Trim(snapshot.ReasonCrossOrigin.Sentence()[1:], "."); own.State == api.Failed && strings.Contains(own.LastError, refusal) {
+		status.LastError = strings.TrimSuffix(own.LastError, ".") + ". " + corsRemedy
+	}
 	status.MovedTo, status.Held, status.Notices = own.MovedTo, own.Held, own.Notices
 	status.Snapshot, status.Entries, status.Bytes, status.StorageBytes = own.Snapshot, own.Entries, own.Bytes, own.StoredBytes
 	if head := c.Head(); head != nil {

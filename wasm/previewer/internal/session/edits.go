@@ -17,7 +17,11 @@ import (
 func (s *Session) edit(request Request, reply *Reply) {
 	var edits []syntax.Edit
 	rule, place, _ := strings.Cut(request.Value, "@")
-	switch action, detail, _ := strings.Cut(request.Action, ":"); action {
+	action, detail, _ := strings.Cut(request.Action, ":")
+	if s.refusal == nil && (action == "fix" || action == "fix-here" || action == "fix-listed") {
+		s.problems = lint.Check(s.doc, s.lintOptions())
+	}
+	switch action {
 	case "show-problem":
 		if index := number(request.Value); index < len(s.problems) {
 			reply.Select = &Selection{s.span(s.problems[index].Span), true}

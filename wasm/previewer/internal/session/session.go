@@ -136,7 +136,10 @@ func (s *Session) read(length int) {
 
 func (s *Session) check() {
 	if s.problems = nil; s.refusal == nil {
-		s.problems = lint.Check(s.doc, s.lintOptions())
+		// Working out every fix is a quarter of a faulty file's time, so that waits until one is wanted.
+		options := s.lintOptions()
+		options.NoEdits = true
+		s.problems = lint.Check(s.doc, options)
 	}
 }
 
