@@ -12,7 +12,11 @@ import { type Answer, channelOf, startOrigin } from "./support/origin.ts";
 import { type Manifest, type Status, until } from "./support/worker.ts";
 
 const home = await startOrigin({ "/bar/page.html": crawlerPage });
-for (const [name, type] of Object.entries({ "crawler.js": "javascript", "wasm_exec.js": "javascript", "crawler.wasm": "plain" })) {
+for (const [name, type] of Object.entries({
+  "crawler.js": "javascript",
+  "wasm_exec.js": "javascript",
+  "crawler.wasm": "plain",
+})) {
   const body = readFileSync(join(siteDirectory, name));
   home.files[`/bar/${name}`] = (_, response) => response.writeHead(200, { "Content-Type": `text/${type}` }).end(body);
 }
@@ -48,7 +52,8 @@ inEachEngine("the browser's crawl", (engine) => {
       const status = await ask<Status>("GET", `api/channels/${id}`, undefined, frame);
       return status.state === "crawling" ? undefined : status;
     });
-  const subscribe = async (url: string, fields = {}) => (await ask<Status>("POST", "api/channels", { url, ...fields })).id;
+  const subscribe = async (url: string, fields = {}) =>
+    (await ask<Status>("POST", "api/channels", { url, ...fields })).id;
   async function manifestOf(id: string): Promise<Manifest> {
     await settled(id);
     return ask<Manifest>("GET", `api/channels/${id}/manifest`);
@@ -66,7 +71,9 @@ inEachEngine("the browser's crawl", (engine) => {
       Object.assign(origin.files, {
         "/robots.txt": open("User-agent: *\nDisallow: /private"),
         "/c.cdf": open(channelOf(["a.html", "old.html", "private.html"])),
-        "/a.html": open(`<p>One<img src="${closed.url}/far.gif"><img src="http://10.0.0.1/a.gif"><script>run()</script>`),
+        "/a.html": open(
+          `<p>One<img src="${closed.url}/far.gif"><img src="http://10.0.0.1/a.gif"><script>run()</script>`,
+        ),
         "/old.html": open("", 301, { Location: "/b.html" }),
         "/b.html": open("<p>Two"),
       });
@@ -74,8 +81,16 @@ inEachEngine("the browser's crawl", (engine) => {
       const id = await subscribe(`${origin.url}/c.cdf`);
       const { entries, skipped } = await manifestOf(id);
       const name = (url: string) => url.slice(url.lastIndexOf("/"));
-      assert.deepEqual(entries.map(({ url, redirect }) => name(url) + name(redirect ?? "")).sort(), ["/a.html", "/b.html", "/old.html/b.html"]);
-      assert.deepEqual(skipped.map(({ url, reason }) => `${name(url)} ${reason}`).sort(), ["/a.gif address", "/far.gif cross-origin", "/private.html robots"]);
+      assert.deepEqual(entries.map(({ url, redirect }) => name(url) + name(redirect ?? "")).sort(), [
+        "/a.html",
+        "/b.html",
+        "/old.html/b.html",
+      ]);
+      assert.deepEqual(skipped.map(({ url, reason }) => `${name(url)} ${reason}`).sort(), [
+        "/a.gif address",
+        "/far.gif cross-origin",
+        "/private.html robots",
+      ]);
       const { copy } = entries.find(({ url }) => url.endsWith("/a.html")) ?? assert.fail();
       assert.match(await ask<string>("GET", copy), new RegExp(`^<p>One<img src="/bar/copy/${id}/http/.*<template>`));
 
@@ -83,11 +98,26 @@ inEachEngine("the browser's crawl", (engine) => {
       bodies.length = 0;
       await ask("POST", `api/channels/${id}/refresh`);
       const changed = (await manifestOf(id)).entries.filter(({ state }) => state !== "unchanged");
-      assert.deepEqual(changed.map(({ url }) => name(url)), ["/b.html"]);
+      assert.deepEqual(
+        changed.map(({ url }) => name(url)),
+        ["/b.html"],
+      );
       // Only the browser's cache can ask another origin whether a file has changed, and WebKit's does not under WebDriver.
-      if (origin === home || engine !== "WebKit") assert.deepEqual(bodies.filter((path) => path !== "/robots.txt"), ["/b.html"]);
-      assert.deepEqual(seen.filter(({ method, headers }) => method !== "GET" || headers.cookie), []);
+      if (origin === home || engine !== "WebKit")
+        assert.deepEqual(
+          bodies.filter((path) => path !== "/robots.txt"),
+          ["/b.html"],
+        );
+      assert.deepEqual(
+        seen.filter(({ method, headers }) => method !== "GET" || headers.cookie),
+        [],
+      );
       assert.ok(!tab.blocked.some((url) => url.includes("10.0.0.1")));
+
+      const page = `url=${origin.url}/b.html`;
+      const { snapshots } = await ask<{ snapshots: { copy: string }[] }>("GET", `api/channels/${id}/snapshots?${page}`);
+      assert.equal(await ask("GET", snapshots[1]?.copy ?? ""), "<p>Two");
+      assert.match(JSON.stringify(await ask("GET", `api/channels/${id}/diff?${page}`)), /Two.*Three/);
 
       await ask("DELETE", `api/channels/${id}`);
       assert.match(await ask<string>("GET", `api/channels/${id}/manifest`).then(JSON.stringify), /no such channel/);
@@ -118,11 +148,18 @@ inEachEngine("the browser's crawl", (engine) => {
 
   test("has one page crawl at a time, and another go on when that one is closed", async (t) => {
     const pages = Array.from({ length: 60 }, (_, n) => `/${n}.html`);
-    const slow = (path: string): Answer => (_, response) => {
-      setTimeout(() => response.writeHead(200, { "Access-Control-Allow-Origin": "*" }).end(`<p>Page ${path}`), 400);
-    };
-    const origin = await site(t, { "/c.cdf": open(channelOf(pages)), ...Object.fromEntries(pages.map((path) => [path, slow(path)])) });
-    await tab.evaluate("void document.body.append(Object.assign(document.createElement('iframe'), { src: location.href }))");
+    const slow =
+      (path: string): Answer =>
+      (_, response) => {
+        setTimeout(() => response.writeHead(200, { "Access-Control-Allow-Origin": "*" }).end(`<p>Page ${path}`), 400);
+      };
+    const origin = await site(t, {
+      "/c.cdf": open(channelOf(pages)),
+      ...Object.fromEntries(pages.map((path) => [path, slow(path)])),
+    });
+    await tab.evaluate(
+      "void document.body.append(Object.assign(document.createElement('iframe'), { src: location.href }))",
+    );
     await tab.until("typeof ask === 'function'", [0]);
     const { id } = await ask<Status>("POST", "api/channels", { url: `${origin.url}/c.cdf` }, [0]);
     await until("half the pages", async () => (await ask<Status>("GET", `api/channels/${id}`)).progress.done >= 20);

@@ -19,7 +19,8 @@ async function without(barrier: "policy" | "markup"): Promise<(path: string) => 
   const server = createServer(async ({ url = "" }, response) => {
     const served = await fetch(worker + url, { redirect: "manual" });
     const headers = { "Content-Type": served.headers.get("Content-Type") ?? "" };
-    if (barrier === "policy") return response.writeHead(served.status, headers).end(Buffer.from(await served.arrayBuffer()));
+    if (barrier === "policy")
+      return response.writeHead(served.status, headers).end(Buffer.from(await served.arrayBuffer()));
     const policy = served.headers.get("Content-Security-Policy")?.replaceAll(worker, origin) ?? "";
     const original = await fetch(exhibit.origin + url.replace(/^\/copy\/[^/]+\/http\/[^/]+/, ""));
     response.writeHead(200, { ...headers, "Content-Security-Policy": policy.replace(/^sandbox[^;]*;/, "") });
@@ -66,7 +67,9 @@ inEachEngine("a copy", (engine) => {
     test(`${name} runs no script and asks no other host`, async () => {
       // No policy governs a refresh, a prefetch or a hint to connect: those are for the markup to stop.
       const policyAlone = name === "the policy alone";
-      const paths = trespasserPaths.filter((path) => path !== "/leaving.html" && !(policyAlone && path === "/hidden.html"));
+      const paths = trespasserPaths.filter(
+        (path) => path !== "/leaving.html" && !(policyAlone && path === "/hidden.html"),
+      );
       for (const path of paths) assert.equal(await runs(copyOf(path)), false, path);
       const [connections, requests] = [exhibit.takeConnections(), exhibit.takeRequests()];
       assert.deepEqual(policyAlone ? requests.filter((path) => path !== "/p") : requests, []);
@@ -82,7 +85,10 @@ inEachEngine("a copy", (engine) => {
     });
 
     test(`in ${name}, refreshes lead on and stay inside`, async () => {
-      for (const [path, text] of Object.entries({ "/meta-refresh.html": "Target", "/leaving.html": "Not in this copy" })) {
+      for (const [path, text] of Object.entries({
+        "/meta-refresh.html": "Target",
+        "/leaving.html": "Not in this copy",
+      })) {
         await tab.goto(copyOf(path));
         await tab.sees("h1", text);
       }
@@ -99,7 +105,12 @@ inEachEngine("a copy", (engine) => {
       };
       const live = await look(`${exhibit.origin}/guarded.html`);
       const copied = await look(copyOf("/guarded.html"));
-      if (process.env.SHOTS) for (const [n, b] of [["live", live], [name, copied]]) (await import("node:fs")).writeFileSync(`/tmp/br/${engine}-${n}.png`, b);
+      if (process.env.SHOTS)
+        for (const [n, b] of [
+          ["live", live],
+          [name, copied],
+        ])
+          (await import("node:fs")).writeFileSync(`/tmp/br/${engine}-${n}.png`, b);
       assert.ok(copied.equals(live), "the screenshots differ");
     });
   }

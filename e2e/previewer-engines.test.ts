@@ -24,7 +24,12 @@ inEachEngine("the previewer", (engine) => {
     await tab.until("location.pathname.endsWith('/tides.html') && document.readyState === 'complete'", [0]);
     assert.match(await tab.evaluate<string>("location.pathname", [0]), /^\/tools\/trial\/copy\//);
     assert.ok(await tab.evaluate("document.styleSheets[0].cssRules.length > 0", [0]));
-    assert.ok(await tab.evaluate("document.images.length > 0 && [...document.images].every((image) => image.naturalWidth)", [0]));
+    assert.ok(
+      await tab.evaluate(
+        "document.images.length > 0 && [...document.images].every((image) => image.naturalWidth)",
+        [0],
+      ),
+    );
   });
 
   test("repairs a file", async () => {

@@ -196,7 +196,10 @@ test("retyping a number in the schedule form changes only that number", async (t
 
 test("Fix all moves an element with its comments", async (t) => {
   const p = await open(t);
-  const [item, title] = ['<!-- news -->\n<ITEM HREF="a.html"/>\n', "<!-- short -->\n<TITLE>Quay</TITLE> <!-- ours -->\n"];
+  const [item, title] = [
+    '<!-- news -->\n<ITEM HREF="a.html"/>\n',
+    "<!-- short -->\n<TITLE>Quay</TITLE> <!-- ours -->\n",
+  ];
   await p.paste(`<CHANNEL HREF="index.html">\n${item}${title}</CHANNEL>`);
   await p.sees("#problems", "Move it above the items");
   await p.press("Fix all");

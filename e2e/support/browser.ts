@@ -11,12 +11,16 @@ import { type Browser, type BrowserContext, type BrowserContextOptions, chromium
 
 export const siteDirectory = fileURLToPath(new URL("../../dist/site/", import.meta.url));
 
-/** Starts Chromium. No name or address but loopback resolves in it, for workers and frames too. */
-export function launchBrowser(args: string[] = []): Promise<Browser> {
-  return chromium.launch({
+/** Options under which no name or address but loopback resolves in Chromium, for workers and frames too. */
+export function confinement(args: string[] = []) {
+  return {
     executablePath: process.env.CHROMIUM,
     args: ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost", ...args],
-  });
+  };
+}
+
+export function launchBrowser(args: string[] = []): Promise<Browser> {
+  return chromium.launch(confinement(args));
 }
 
 export interface Visit {

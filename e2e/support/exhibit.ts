@@ -76,10 +76,13 @@ export const likenessPaths = Object.keys(likenesses("", "")).filter((path) => !p
 /** A page of what browsers load over HTTP and refuse from a file. */
 function guarded(): Record<string, Answer> {
   // Any font will do, and Playwright brings one.
-  const assets = fileURLToPath(new URL("../../node_modules/playwright-core/lib/vite/recorder/assets/", import.meta.url));
+  const assets = fileURLToPath(
+    new URL("../../node_modules/playwright-core/lib/vite/recorder/assets/", import.meta.url),
+  );
   const font = readFileSync(join(assets, readdirSync(assets).find((name) => name.endsWith(".ttf")) ?? ""));
   return {
-    "/guarded.html": page(`<style>@font-face{font-family:Own;src:url(/own.ttf)} .box{background:navy} .a{color:teal} video{visibility:hidden}
+    "/guarded.html":
+      page(`<style>@font-face{font-family:Own;src:url(/own.ttf)} .box{background:navy} .a{color:teal} video{visibility:hidden}
       :root{--icon:url(/drawing.svg)}</style><link rel=stylesheet href=/css/mask.css>
       <svg class=box><use href="/sprite.svg#box"/></svg><svg class="box a"><use xlink:href="sprite.svg#dot"/></svg>
       <i class="box masked"></i><i class=box style="mask:var(--icon)"></i><i class=box style="filter:url(/sprite.svg#pale)"></i>

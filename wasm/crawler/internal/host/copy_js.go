@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"strconv"
+	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/digest"
@@ -23,6 +24,8 @@ type values struct {
 	read map[string][]byte
 }
 
+func newValues() values { return values{read: map[string][]byte{}} }
+
 func (v values) Get(key string) (value []byte, err error) {
 	if value = v.read[key]; value == nil {
 		value, err = v.Store.Get(key)
@@ -33,7 +36,7 @@ func (v values) Get(key string) (value []byte, err error) {
 
 // withSnapshot answers from the channel's newest snapshot.
 func (c *call) withSnapshot(serve func(*snapshot.Snapshot, values) (Answer, error)) (Answer, error) {
-	store := values{read: map[string][]byte{}}
+	store := newValues()
 	head, err := snapshot.ReadHead(store, c.id)
 	if errors.Is(err, snapshot.ErrMissing) {
 		err = c.whyNoCopy()
@@ -94,18 +97,26 @@ func serveDigest(c *call) (Answer, error) {
 func (v values) body(file *snapshot.File) ([]byte, error) { return file.Body.Load(v) }
 
 func serveCopy(c *call) (Answer, error) {
-	return c.withSnapshot(func(s *snapshot.Snapshot, store values) (Answer, error) {
-		path := c.Path
-		if path[0] != '/' {
-			path = c.site.Path() + path
-		}
-		return c.copied(s, store, path, mostMaxBytes)
-	})
+	path := c.Path
+	if path[0] != '/' {
+		path = c.site.Path() + path
+	}
+	id, at, isEarlier := strings.Cut(c.id, "@")
+	if c.id = id; !isEarlier {
+		return c.withSnapshot(func(s *snapshot.Snapshot, store values) (Answer, error) {
+			return c.copied(c.copyOf(id), s, store, path, mostMaxBytes)
+		})
+	}
+	s, err := c.earlier(at)
+	if err != nil {
+		return Answer{}, err
+	}
+	return c.copied(c.copyOf(id).At(at), s, newValues(), path, mostMaxBytes)
 }
 
 // copied is the answer at a path of the copy. It has no status if the file is larger than maxBytes.
-func (c *call) copied(s *snapshot.Snapshot, store values, path string, maxBytes int) (Answer, error) {
-	served, origin := c.copyOf(c.id), c.site.Origin()
+func (c *call) copied(served replay.Copy, s *snapshot.Snapshot, store values, path string, maxBytes int) (Answer, error) {
+	origin := c.site.Origin()
 	ownPage := func(status int, page []byte) Answer {
 		return Answer{status, served.Headers(origin, &snapshot.File{ContentType: "text/html; charset=utf-8"}), page}
 	}
@@ -150,7 +161,7 @@ func serveBundle(c *call) (Answer, error) {
 		}
 		var bundle bytes.Buffer
 		for index, path := range request.Paths {
-			answer, err := c.copied(s, store, path, min(api.MaxBundledFile, api.MaxBundleBytes-bundle.Len()))
+			answer, err := c.copied(c.copyOf(c.id), s, store, path, min(api.MaxBundledFile, api.MaxBundleBytes-bundle.Len()))
 			if err == nil && answer.Status == statusOK {
 				file := api.Bundled{Index: index, Headers: map[string]string{}, Body: answer.Body}
 				for _, header := range answer.Headers {

@@ -71,6 +71,8 @@ var routes = map[string]func(*call) (Answer, error){
 	"GET api/channels/{id}/channel":    serveModel,
 	"POST api/channels/{id}/bundle":    serveBundle,
 	"GET api/channels/{id}/export/zip": serveZip,
+	"GET api/channels/{id}/snapshots":  serveSnapshots,
+	"GET api/channels/{id}/diff":       serveDiff,
 	"GET api/digest":                   serveDigest,
 	"GET copy/{id}":                    serveCopy,
 }

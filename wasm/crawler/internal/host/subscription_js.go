@@ -103,9 +103,11 @@ func (h *Host) check(wish crawl.Subscription) error {
 }
 
 // open must be called under the channel's lock, and the crawler dropped with it.
-func (h *Host) open(s *subscription) (*crawl.Crawler, error) {
+func (h *Host) open(s *subscription) (*crawl.Crawler, error) { return crawl.Open(h.config(s)) }
+
+func (h *Host) config(s *subscription) crawl.Config {
 	id := s.Status.ID
-	return crawl.Open(crawl.Config{
+	return crawl.Config{
 		ID: id, Subscription: s.Wish, Limits: limitsFor(s.Wish), Policy: h.policyFor(s.Wish), Asker: source.Owner,
 		Journal: device.Store(id + " journal "), CopyPath: h.copyOf(id).EntryPath, Seed: rand.Uint64(), Zone: time.Local,
 		Read: func(file *source.File, origin source.Origin) (*source.Reading, error) {
@@ -115,7 +117,7 @@ func (h *Host) open(s *subscription) (*crawl.Crawler, error) {
 			}
 			return reading, err
 		},
-	})
+	}
 }
 
 // describe brings the status up to date.
