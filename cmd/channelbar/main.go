@@ -29,6 +29,7 @@ type commands struct {
 	serveCommands
 	crawlCommands
 	historyCommands
+	searchCommands
 	convertCommands
 
 	Completion completionCommand `cmd:"" help:"Print the line that makes a shell complete commands and flags."`
