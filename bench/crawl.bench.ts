@@ -1,9 +1,10 @@
-// `channelbar crawl` beside colly and wget2, each saving the same generated site six requests at a time.
+// `channelbar crawl` beside wget2 and colly, on real and generated sites, and alone at its largest.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { guard, pythonManual, rustDocs } from "../e2e/sites/index.ts";
 import { type Site, type SiteOptions, startSite } from "../e2e/support/site.ts";
 import { duration, megabytes, paired, printTable, timed, times } from "./support/measure.ts";
 
@@ -16,11 +17,8 @@ const cases: SiteOptions[] = [
   { shape: "mixed" },
   { shape: "images" },
   { shape: "links" },
-  ...(process.env.CHANNELBAR_CORPUS ? [{ shape: "corpus" } as const] : []),
   { shape: "archive" },
   { shape: "mixed", urls: 16_000 },
-  { shape: "images", urls: 16_000 },
-  { shape: "mixed", latencyMs: 20 },
 ];
 
 function run(program: string, args: string[], cwd = root): void {
@@ -31,33 +29,27 @@ function run(program: string, args: string[], cwd = root): void {
 
 /** Gives the time, and the share of the site's files that the server saw asked for. */
 async function crawl(site: Site, work: (out: string) => void): Promise<[ms: number, share: number]> {
-  const out = mkdtempSync(join(tmpdir(), "channelbar-bench-"));
-  try {
+  return inFolder(async (out) => {
     await site.reset();
     const ms = await timed(() => work(out));
     const { distinct, maxInFlight } = await site.stats();
     assert.ok(maxInFlight <= 6, `${maxInFlight} requests were in flight`);
     // The peers start from a page and never meet the CDF.
     return [ms, Math.min(1, distinct / (site.urls - 1))];
-  } finally {
-    rmSync(out, { recursive: true });
-  }
+  });
 }
 
 const ours = (site: Site, out: string) => run(channelbar, ["crawl", site.channel, "--out", out]);
 
 async function update(site: Site): Promise<number> {
-  const out = mkdtempSync(join(tmpdir(), "channelbar-bench-"));
-  try {
+  return inFolder(async (out) => {
     ours(site, out);
     await site.reset();
     const ms = await timed(() => ours(site, out));
     const { bodies, notModified } = await site.stats();
     assert.ok(bodies <= 1 && notModified >= site.urls - 1, `${bodies} bodies, ${notModified} answers of 304`);
     return ms;
-  } finally {
-    rmSync(out, { recursive: true });
-  }
+  });
 }
 
 async function measure(options: SiteOptions): Promise<string[]> {
@@ -100,11 +92,94 @@ async function measure(options: SiteOptions): Promise<string[]> {
   }
 }
 
+async function inFolder<T>(work: (out: string) => Promise<T>): Promise<T> {
+  const out = mkdtempSync(join(tmpdir(), "channelbar-bench-"));
+  return work(out).finally(() => rmSync(out, { recursive: true }));
+}
+
+/** A first copy or an unchanged update of a real site, which both start from its first page. */
+async function measureReal(title: string, options: SiteOptions, again = false): Promise<string[]> {
+  const site = await startSite(options);
+  // -K keeps the files as they came, without which -k makes every later -N download them again.
+  const mirror = ["--no-config", "--no-proxy", "-q", "-mkEp", "--max-threads=6", ...(again ? ["-K"] : []), site.start];
+  const requests = { channelbar: 0, wget2: 0 };
+  const kept = mkdtempSync(join(tmpdir(), "channelbar-bench-"));
+  const contestant = (name: keyof typeof requests, work: (out: string) => void) => {
+    const time = async (out: string) => {
+      await site.reset();
+      const ms = await timed(() => work(out));
+      requests[name] = (await site.stats()).requests;
+      return ms;
+    };
+    if (!again) return () => inFolder(time);
+    const out = mkdtempSync(join(kept, name));
+    work(out);
+    return () => time(out);
+  };
+  try {
+    const results = await paired(
+      {
+        channelbar: contestant("channelbar", (out) => run(channelbar, ["crawl", site.start, "--out", out, ...guard])),
+        wget2: contestant("wget2", (out) => run("wget2", mirror, out)),
+      },
+      { rounds: options.latencyMs ? 3 : 9, warmUps: options.latencyMs ? 0 : 1 },
+    );
+    const cell = (name: keyof typeof requests) => `${duration(results.median(name))}, ${requests[name]} requests`;
+    return [title, cell("channelbar"), cell("wget2"), times(results.ratio("wget2", "channelbar"))];
+  } finally {
+    rmSync(kept, { recursive: true });
+    await site.close();
+  }
+}
+
+/** Time and peak memory, as GNU time gives them, for a first copy and an update in which 1% has changed. */
+async function measureLarge(urls: number): Promise<string[]> {
+  const site = await startSite({ shape: "small", urls });
+  return inFolder(async (out) => {
+    const cells = [site.urls.toLocaleString("en")];
+    for (const changes of [0, urls / 100]) {
+      if (changes) await site.change(changes);
+      const args = ["-f", "%M", "-o", join(out, "peak"), channelbar, "crawl", site.start, "--as", "site", "--out", out];
+      await site.reset();
+      cells.push(duration(await timed(() => run("/usr/bin/time", args))));
+      cells.push(megabytes(Number(readFileSync(join(out, "peak"), "utf8")) * 1024));
+      const { bodies } = await site.stats();
+      assert.ok(changes ? bodies <= changes + 1 : bodies >= site.urls - 1, `${bodies} files were downloaded`);
+    }
+    return cells;
+  }).finally(() => site.close());
+}
+
+if (hasWget && existsSync(pythonManual) && existsSync(rustDocs)) {
+  const line = { dir: pythonManual, megabits: 20, latencyMs: 50, compress: true };
+  printTable(
+    "`channelbar crawl` of real sites",
+    ["Work", "Channelbar", "wget2 -mkEp", "Ratio"],
+    [
+      await measureReal("Python's manual", { dir: pythonManual }),
+      await measureReal("Rust by Example (held out)", { dir: join(rustDocs, "rust-by-example") }),
+      await measureReal("Python's manual over 20 Mbit/s and 50 ms, compressed", line),
+      await measureReal("Its unchanged update, with a dated sitemap and far-future assets", { ...line, dated: true }, true),
+    ],
+  );
+} else {
+  console.log("The real sites need Debian's wget2, python3.11-doc and rust-doc.");
+}
+
+if (existsSync("/usr/bin/time")) {
+  const sizes = (process.env.BENCH_URLS ?? "20000 200000").split(" ").map(Number);
+  const large: string[][] = [];
+  for (const urls of sizes) large.push(await measureLarge(urls));
+  printTable("Large sites of small files", ["URLs", "First copy", "Peak memory", "Update", "Peak memory"], large);
+} else {
+  console.log("The large sites need Debian's time.");
+}
+
 run("go", ["build", "-o", colly, "./collycrawl"], join(root, "bench"));
 const rows: string[][] = [];
 for (const options of cases) rows.push(await measure(options));
 printTable(
-  "`channelbar crawl` into a folder",
+  "Generated sites, six requests at a time",
   ["Site", "Size", "Channelbar", "colly", "Ratio", "wget2 -k", "Ratio", "Update, nothing changed"],
   rows,
 );

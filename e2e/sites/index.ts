@@ -9,6 +9,8 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { build } from "esbuild";
+import { commandLine } from "../support/readers.ts";
+import type { Manifest } from "../support/worker.ts";
 import { chapters } from "./content.ts";
 
 const here = dirname(fileURLToPath(import.meta.url));
@@ -22,6 +24,17 @@ export const dokuwiki = "/usr/share/dokuwiki";
 /** A test's `skip`: CI must have the package. */
 export const lacks = (path: string, debianPackage: string) =>
   !existsSync(path) && !process.env.CI && `needs Debian's ${debianPackage}`;
+
+/** These flags keep a crawl from the outside hosts that real sites name. */
+export const guard = ["--exclude", "https://*", "--exclude", "http://[!1]*"];
+
+export async function crawlInto(dir: string, url: string, ...flags: string[]) {
+  const args = ["crawl", url, "--out", dir, ...guard, ...flags];
+  // Containers seldom allow Chromium's sandbox.
+  const { stdout } = await run(commandLine, args, { env: { ...process.env, CHANNELBAR_NO_SANDBOX: "1" } });
+  const manifest: Manifest = JSON.parse(await readFile(join(dir, "manifest.json"), "utf8"));
+  return { manifest, printed: stdout };
+}
 
 async function writeFiles(dir: string, files: Record<string, string>): Promise<void> {
   for (const [name, text] of Object.entries(files)) {
@@ -112,7 +125,7 @@ export async function startDokuwiki(): Promise<{ origin: string; close(): Promis
   }
   await writeFiles(dir, {
     "first.php": `<?php define("DOKU_CONF", "${dir}/");`,
-    "local.php": `<?php $conf["savedir"] = "${dir}/data"; $conf["updatecheck"] = 0; $conf["dnslookups"] = 0;`,
+    "local.php": `<?php $conf["savedir"] = "${dir}/data"; $conf["updatecheck"] = 0; $conf["dnslookups"] = 0; $conf["indexdelay"] = 0;`,
     "data/pages/start.txt": "====== Harbour ======\n\nRead about [[tides]], [[moorings]] and [[fog]].\n",
     ...Object.fromEntries(
       chapters(3).map(({ slug, title, sentence }) => [`data/pages/${slug}.txt`, `====== ${title} ======\n\n${sentence}\n`]),

@@ -32,16 +32,8 @@ type FolderOptions struct {
 // ReadFolder serves a folder as a static host would, from memory.
 func ReadFolder(options FolderOptions) (*Site, error) {
 	s := &Site{files: map[string]*file{}, served: map[string]bool{}, folder: &options}
-	root := os.DirFS(options.Dir)
-	err := fs.WalkDir(root, ".", func(name string, _ fs.DirEntry, err error) error {
-		// Folders and broken links are passed over.
-		if body, unreadable := fs.ReadFile(root, name); unreadable == nil {
-			s.addFile("/"+name, body)
-		}
-		return err
-	})
-	if err != nil || len(s.pages) == 0 {
-		return nil, cmp.Or(err, fmt.Errorf("%s has no pages", options.Dir))
+	if s.addFolder(os.DirFS(options.Dir), "."); len(s.pages) == 0 {
+		return nil, fmt.Errorf("%s has no pages", options.Dir)
 	}
 	if options.Dated {
 		sitemap := `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">`
@@ -52,6 +44,19 @@ func ReadFolder(options FolderOptions) (*Site, error) {
 		s.addFile("/robots.txt", []byte("Sitemap: "+options.Origin+"/sitemap.xml\n"))
 	}
 	return s, nil
+}
+
+// addFolder follows symbolic links, as Debian's manuals need, and passes over broken ones.
+func (s *Site) addFolder(root fs.FS, folder string) {
+	entries, _ := fs.ReadDir(root, folder)
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		if body, err := fs.ReadFile(root, name); err == nil {
+			s.addFile("/"+name, body)
+		} else {
+			s.addFolder(root, name)
+		}
+	}
 }
 
 func (s *Site) addFile(name string, body []byte) {
