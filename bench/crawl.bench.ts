@@ -159,7 +159,11 @@ if (hasWget && existsSync(pythonManual) && existsSync(rustDocs)) {
       await measureReal("Python's manual", { dir: pythonManual }),
       await measureReal("Rust by Example (held out)", { dir: join(rustDocs, "rust-by-example") }),
       await measureReal("Python's manual over 20 Mbit/s and 50 ms, compressed", line),
-      await measureReal("Its unchanged update, with a dated sitemap and far-future assets", { ...line, dated: true }, true),
+      await measureReal(
+        "Its unchanged update, with a dated sitemap and far-future assets",
+        { ...line, dated: true },
+        true,
+      ),
     ],
   );
 } else {

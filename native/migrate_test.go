@@ -29,7 +29,10 @@ func TestFoldersOfVersion1OpenWholeAndKeepTheirMeaning(t *testing.T) {
 		url, options, err := native.Remembered(dir)
 		must(t, err)
 		// The folder's address has a fixed port, so a proxy stands in for the site.
-		options.Requests.Proxy = serve(t, http.FileServer(http.Dir(site)).ServeHTTP).URL
+		options.Requests.Proxy = serve(t, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Type", map[bool]string{true: "text/css", false: "text/html"}[strings.HasSuffix(r.URL.Path, ".css")])
+			http.FileServer(http.Dir(site)).ServeHTTP(w, r)
+		}).URL
 		options.Read, options.Asker = importer.ForCrawl, source.CommandLine
 		outcome, err := native.Crawl(t.Context(), url, dir, options)
 		if must(t, err); outcome.Counts[snapshot.StateUnchanged] != files || outcome.Manifest.Totals.Entries != files {

@@ -1,5 +1,17 @@
 // The text that the generated sites are built from.
-const subjects = ["Tides", "Moorings", "Fog", "Lights", "Knots", "Charts", "Ferries", "Nets", "Buoys", "Locks", "Gulls"];
+const subjects = [
+  "Tides",
+  "Moorings",
+  "Fog",
+  "Lights",
+  "Knots",
+  "Charts",
+  "Ferries",
+  "Nets",
+  "Buoys",
+  "Locks",
+  "Gulls",
+];
 
 export interface Chapter {
   slug: string;

@@ -57,7 +57,8 @@ const builders = {
     // The theme's icons come from another host, which no test may ask.
     for (const name of await readdir(join(dir, "site"), { recursive: true })) {
       const page = join(dir, "site", name);
-      if (name.endsWith(".html")) await writeFile(page, (await readFile(page, "utf8")).replace(/<link[^>]*"https:[^>]*>/g, ""));
+      if (name.endsWith(".html"))
+        await writeFile(page, (await readFile(page, "utf8")).replace(/<link[^>]*"https:[^>]*>/g, ""));
     }
   },
 
@@ -66,8 +67,11 @@ const builders = {
     const sidebar = pages.map(({ slug, title }) => ({ text: title, link: `/guide/${slug}` }));
     await writeFiles(dir, {
       ".vitepress/config.mjs": `export default ${JSON.stringify({ title: "Harbour", outDir: "site", themeConfig: { sidebar } })}`,
-      "index.md": "---\nlayout: home\nhero:\n  name: Harbour\n  actions:\n    - text: Start\n      link: /guide/tides\n---\n",
-      ...Object.fromEntries(pages.map(({ slug, title, markdown }) => [`guide/${slug}.md`, `# ${title}\n\n${markdown}`])),
+      "index.md":
+        "---\nlayout: home\nhero:\n  name: Harbour\n  actions:\n    - text: Start\n      link: /guide/tides\n---\n",
+      ...Object.fromEntries(
+        pages.map(({ slug, title, markdown }) => [`guide/${slug}.md`, `# ${title}\n\n${markdown}`]),
+      ),
     });
     await run(process.execPath, [join(modules, "vitepress/bin/vitepress.js"), "build", dir]);
   },
@@ -82,7 +86,9 @@ const builders = {
 <script src="docsify.js"></script></body></html>`,
       "README.md": "# Harbour\n\nThe harbour's notices start with [the depths at low water](guide/tides.md#depths).\n",
       "_sidebar.md": `- [Home](/)\n${pages.map(({ slug, title }) => `- [${title}](/guide/${slug}.md)\n`).join("")}`,
-      ...Object.fromEntries(pages.map(({ slug, title, markdown }) => [`guide/${slug}.md`, `# ${title}\n\n${markdown}`])),
+      ...Object.fromEntries(
+        pages.map(({ slug, title, markdown }) => [`guide/${slug}.md`, `# ${title}\n\n${markdown}`]),
+      ),
     });
     await cp(join(modules, "docsify/dist/docsify.min.js"), join(dir, "site/docsify.js"));
     await cp(join(modules, "docsify/dist/themes/core.min.css"), join(dir, "site/core.css"));
@@ -128,7 +134,10 @@ export async function startDokuwiki(): Promise<{ origin: string; close(): Promis
     "local.php": `<?php $conf["savedir"] = "${dir}/data"; $conf["updatecheck"] = 0; $conf["dnslookups"] = 0; $conf["indexdelay"] = 0;`,
     "data/pages/start.txt": "====== Harbour ======\n\nRead about [[tides]], [[moorings]] and [[fog]].\n",
     ...Object.fromEntries(
-      chapters(3).map(({ slug, title, sentence }) => [`data/pages/${slug}.txt`, `====== ${title} ======\n\n${sentence}\n`]),
+      chapters(3).map(({ slug, title, sentence }) => [
+        `data/pages/${slug}.txt`,
+        `====== ${title} ======\n\n${sentence}\n`,
+      ]),
     ),
   });
   const settings = ["-d", `auto_prepend_file=${dir}/first.php`];

@@ -12,23 +12,35 @@
 
   const { setTimeout, setInterval, clearTimeout, requestAnimationFrame, IntersectionObserver } = window;
   const now = performance.now.bind(performance);
+  /** @type {(ms: number) => Promise<void>} */
   const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
-  const page = { roots: new Map(), editedSheets: new WeakSet(), stopped: false, loaded, settle };
+  /** @type {Omit<Watched, "capture">} */
+  const page = { roots: new Map(), editedSheets: new WeakSet(), stopped: false, loaded, settle, drawnInPlace };
   Object.defineProperty(window, "__channelbar", { value: page });
   performance.setResourceTimingBufferSize(2000);
 
   // These have no network to use, and a page that finds them missing does without.
-  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport", "SharedWorker"]) delete window[name];
-  delete Navigator.prototype.serviceWorker;
+  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport", "SharedWorker"])
+    Reflect.deleteProperty(window, name);
+  Reflect.deleteProperty(Navigator.prototype, "serviceWorker");
 
-  /** Replaces a method with one that is given a way to call the original. */
+  /**
+   * Replaces a method with one that is given a way to call the original.
+   * @template {object} Owner
+   * @template Result
+   * @param {Owner} owner
+   * @param {keyof Owner} name
+   * @param {(this: Owner, call: () => Result, args: unknown[]) => Result} around
+   */
   function wrap(owner, name, around) {
-    const original = owner[name];
-    owner[name] = function (...args) {
+    const original = /** @type {(...args: unknown[]) => Result} */ (owner[name]);
+    /** @type {(this: Owner, ...args: unknown[]) => Result} */
+    const wrapped = function (...args) {
       return around.call(this, () => original.apply(this, args), args);
     };
+    Reflect.set(owner, name, wrapped);
   }
 
   let changedAt = 0;
@@ -41,7 +53,7 @@
   const contentChanges = { childList: true, characterData: true, subtree: true };
   changes.observe(document, contentChanges);
   wrap(Element.prototype, "attachShadow", function (attach) {
-    const root = attach();
+    const root = /** @type {ShadowRoot} */ (attach());
     page.roots.set(this, root);
     changes.observe(root, contentChanges);
     return root;
@@ -54,15 +66,17 @@
     let text = 0;
     for (const root of [document.documentElement, ...page.roots.values()]) {
       elements += root?.querySelectorAll("*").length ?? 0;
-      text += root?.textContent.length ?? 0;
+      text += root?.textContent?.length ?? 0;
     }
     if (elements > maxElements) throw new Error("the page grows without end");
     if (elements + text > size) [size, grewAt] = [elements + text, now()];
   }
 
-  /** Each timer that has yet to run, with a test of whether it is worth waiting for. */
+  /** @type {Map<number | undefined, () => boolean>} Each timer yet to run, and whether it is worth waiting for. */
   const timers = new Map();
-  const run = (handler, args) => !page.stopped && (typeof handler === "function" ? handler : Function(handler))(...args);
+  /** @type {(handler: TimerHandler, args: unknown[]) => void} */
+  const run = (handler, args) =>
+    !page.stopped && (typeof handler === "function" ? handler : Function(handler))(...args);
   window.setTimeout = (handler, delay, ...args) => {
     const due = now() + (Number(delay) || 0);
     const id = setTimeout(() => timers.delete(id) && run(handler, args), delay);
@@ -70,6 +84,7 @@
     return id;
   };
   window.setInterval = (handler, delay, ...args) => {
+    /** @type {[number, number, number]} When it last ran, latest first. */
     let ticks = [now(), 0, 0];
     const id = setInterval(() => {
       ticks = [now(), ticks[0], ticks[1]];
@@ -84,17 +99,19 @@
   };
 
   let requests = 0;
+  /** @param {unknown} promise */
   function track(promise) {
     requests++;
     const ended = () => {
       requests--;
       changedAt = now();
     };
-    promise.then(ended, ended);
+    Promise.resolve(promise).then(ended, ended);
     return promise;
   }
   wrap(window, "fetch", (call) => track(call()));
-  for (const name of ["text", "json", "blob", "arrayBuffer"]) wrap(Response.prototype, name, (call) => track(call()));
+  for (const name of /** @type {const} */ (["text", "json", "blob", "arrayBuffer"]))
+    wrap(Response.prototype, name, (call) => track(call()));
   wrap(XMLHttpRequest.prototype, "send", function (send) {
     // Listening first, as a synchronous request ends within send.
     const ended = new Promise((resolve) => this.addEventListener("loadend", resolve));
@@ -102,7 +119,7 @@
     if (this.readyState !== XMLHttpRequest.DONE) track(ended);
   });
 
-  for (const name of ["insertRule", "deleteRule", "addRule", "removeRule"]) {
+  for (const name of /** @type {const} */ (["insertRule", "deleteRule", "addRule", "removeRule"])) {
     wrap(CSSStyleSheet.prototype, name, function (call) {
       page.editedSheets.add(this);
       return call();
@@ -110,18 +127,19 @@
   }
   // WebGL would otherwise have cleared its picture before it is read.
   wrap(HTMLCanvasElement.prototype, "getContext", (call, args) => {
-    if (String(args[0]).includes("webgl")) args[1] = { ...args[1], preserveDrawingBuffer: true };
+    if (String(args[0]).includes("webgl")) args[1] = { ...Object(args[1]), preserveDrawingBuffer: true };
     return call();
   });
 
-  /** Elements whose coming into view the page waits for. */
+  /** @type {Set<Element>} Elements whose coming into view the page waits for. */
   const unseen = new Set();
   const sightings = new IntersectionObserver((entries) => {
     for (const entry of entries) if (entry.isIntersecting) unseen.delete(entry.target);
   });
   const sight = sightings.observe.bind(sightings);
-  wrap(IntersectionObserver.prototype, "observe", (observe, [target]) => {
+  wrap(IntersectionObserver.prototype, "observe", (observe, args) => {
     observe();
+    const target = /** @type {Element} */ (args[0]);
     unseen.add(target);
     sight(target);
   });
@@ -131,15 +149,20 @@
     return add();
   });
 
-  function loaded() {
-    return document.readyState === "complete" || new Promise((resolve) => document.addEventListener("readystatechange", () => document.readyState === "complete" && resolve(true)));
+  async function loaded() {
+    while (document.readyState !== "complete") {
+      await new Promise((resolve) => document.addEventListener("readystatechange", resolve, { once: true }));
+    }
+    return true;
   }
 
   function isNearlyEmpty() {
     const shown = page.roots.size > 0 || document.querySelector("canvas, img, iframe, frame, svg, input");
+    // biome-ignore lint/performance/useDomNodeTextContent: the text of scripts must not count
     return !shown && (document.body?.innerText.trim().length ?? 0) < 20;
   }
 
+  /** @type {(since: number, quiet: number) => boolean} */
   function isBusy(since, quiet) {
     measure();
     const time = now();
@@ -177,7 +200,7 @@
     return moved;
   }
 
-  /** Waits for so many milliseconds of quiet, with all of the page seen, and goes back to its top. */
+  /** @type {Watched["settle"]} */
   async function settle(quiet) {
     await frame();
     do {
@@ -187,10 +210,13 @@
       scrollTo({ top: 0, behavior: "instant" });
       await frame();
     }
-    await Promise.all([...document.querySelectorAll("iframe, frame")].map((child) => page.drawnInPlace(child)?.settle(0)));
+    await Promise.all([...document.querySelectorAll("iframe")].map((child) => drawnInPlace(child)?.settle(0)));
     return true;
   }
 
-  /** A frame with no address of its own cannot be crawled, so it is stored inside its page. */
-  page.drawnInPlace = (child) => (/^(about|blob):/.test(child.contentDocument?.URL ?? "") || (child.contentDocument && !child.src) ? child.contentWindow.__channelbar : undefined);
+  /** @type {Watched["drawnInPlace"]} */
+  function drawnInPlace({ contentDocument, contentWindow, src }) {
+    const hasNoAddress = contentDocument && (!src || /^(about|blob):/.test(contentDocument.URL));
+    return hasNoAddress ? contentWindow?.__channelbar : undefined;
+  }
 })();
