@@ -129,20 +129,26 @@ func newUpdate(url, dir string, options Options) (u *update, err error) {
 	return u, nil
 }
 
-func (u *update) run(ctx context.Context) (*crawl.Crawler, error) {
-	if err := u.checkDue(ctx); err != nil {
-		return nil, err
-	}
+// ask opens the crawler, and asks it for an update.
+func (u *update) ask(ctx context.Context) (*crawl.Crawler, error) {
 	if err := u.folder.remember(u.options); err != nil {
 		return nil, err
 	}
 	crawler, err := crawl.Open(u.config)
-	if err == nil {
-		err = crawler.Refresh(u.options.Force)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && u.options.Accept {
+	if u.options.OnlyIfDue && !crawler.Due(time.Now()) {
+		return nil, cmp.Or(u.folder.catchUp(ctx, crawler.Head()), ErrNotDue)
+	}
+	if err = crawler.Refresh(u.options.Force); err == nil && u.options.Accept {
 		err = crawler.Accept()
 	}
+	return crawler, err
+}
+
+func (u *update) run(ctx context.Context) (*crawl.Crawler, error) {
+	crawler, err := u.ask(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -173,19 +179,6 @@ func (u *update) status(crawler *crawl.Crawler) crawl.Status {
 		status.Notices = append(slices.Clip(status.Notices), u.noBrowser.Error()+".")
 	}
 	return status
-}
-
-func (u *update) checkDue(ctx context.Context) error {
-	if !u.options.OnlyIfDue {
-		return nil
-	}
-	scheduled := u.config
-	scheduled.Limits.MinInterval = DefaultLimits().MinInterval
-	crawler, err := crawl.Open(scheduled)
-	if err != nil || crawler.Due(time.Now()) {
-		return err
-	}
-	return cmp.Or(u.folder.catchUp(ctx, crawler.Head()), ErrNotDue)
 }
 
 func newRun(crawler *crawl.Crawler, running *jobs.Jobs) *driver.Run {

@@ -68,8 +68,8 @@ func DefaultLimits() crawl.Limits {
 // config lacks the ID and the Journal, which are the folder's.
 func (o Options) config(url string) (crawl.Config, error) {
 	limits := cmp.Or(o.Limits, DefaultLimits())
-	// Nobody reads a folder while it is updated, and no schedule may start a second update.
-	limits.Grace, limits.MinInterval = 0, 365*24*time.Hour
+	// No reader of a folder lags behind its head.
+	limits.Grace = 0
 	limits.InFlight = max(limits.InFlight, o.Requests.Connections)
 	config := crawl.Config{
 		Subscription: crawl.Subscription{URL: url, Username: o.Username, Password: o.Password, Source: o.Source, Overrides: o.Overrides},
@@ -79,6 +79,7 @@ func (o Options) config(url string) (crawl.Config, error) {
 		Asker:        o.Asker,
 		Requests:     crawl.Requests{Wait: o.Requests.Wait, Connections: o.Requests.Connections, IgnoreRobots: o.Requests.IgnoreRobots},
 		PagesOnly:    o.PagesOnly,
+		OnRequest:    true,
 		CopyPath:     replay.FileName,
 		Seed:         rand.Uint64(),
 		Zone:         time.Local,
