@@ -306,3 +306,17 @@ func TestALargeLedgerIsSavedSeldom(t *testing.T) {
 	c.restart()
 	c.checkNothingIsLeft()
 }
+
+func TestTheListOfSnapshotsFitsTheJournalAndKeepsItsOldOnes(t *testing.T) {
+	c := newChannel(t)
+	c.site[pageURL(0)] = "first"
+	first := c.update().ID
+	c.wait(60 * day)
+	for i := range 75 {
+		c.site[pageURL(0)], c.adjust = fmt.Sprint(i), func(d *snapshot.Draft) { d.Title = strings.Repeat("€", 1000) }
+		c.update()
+	}
+	if ids := c.ids(); len(c.saved) > 300<<10 || ids[0] != first || len(ids) < 50 || len(ids) > 70 {
+		t.Errorf("%d bytes for %v", len(c.saved), ids)
+	}
+}

@@ -34,6 +34,8 @@ func (m *manifestWriter) next(storeWrites int) []byte {
 		out.Truncate(out.Len() - len("\n"))
 	}
 	d := m.draft
+	const usualRow = 400
+	out.Grow(usualRow * min(len(d.Items)+len(d.Skipped)+len(d.Removed)-m.rows+1, manifestPart/usualRow+100))
 	if m.rows == 0 {
 		write(`{"version":`, manifest.Version)
 		write(`,"id":`, m.channel)

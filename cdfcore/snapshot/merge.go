@@ -185,10 +185,14 @@ func (m *merger) succeed(r *record, list list, next *version) {
 	switch {
 	case list != listEntries:
 	case next != nil:
-		m.setEdition(r, old, next)
+		next.edition = m.editionOf(old, next)
 	case old != nil:
 		old.removed = m.removed[r.url]
 		if isPage(old.role) && (old.removed || m.afresh) || old.removed && m.removed[old.via] {
+			// A page that comes and goes has one last version, the newest.
+			for i := range r.versions {
+				r.versions[i].last = 0
+			}
 			old.last = m.previous
 		}
 	}
@@ -197,16 +201,15 @@ func (m *merger) succeed(r *record, list list, next *version) {
 	}
 }
 
-func (m *merger) setEdition(r *record, old, next *version) {
+// editionOf is zero for a URL that is new in a way that no reader sees.
+func (m *merger) editionOf(old, next *version) int {
 	switch {
 	case old != nil && (next.minor || old.Same(&next.Content)):
-		next.edition = old.edition
-	case !next.minor:
-		next.edition = m.serial
+		return old.edition
+	case next.minor:
+		return 0
 	}
-	for i := range r.versions {
-		r.versions[i].last = 0
-	}
+	return m.serial
 }
 
 // continues reports whether a version that is left to run on would read as next does.

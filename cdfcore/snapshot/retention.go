@@ -26,8 +26,9 @@ var DefaultRetention = Retention{Days: 7, Weeks: 13, Months: Forever}
 // ErrRetention refuses a Retention.
 var ErrRetention = errors.New("days, weeks and months must each be from 0 to 10,000")
 
-// mostSnapshots bounds the list, which is part of a value that is saved often.
-const mostSnapshots = 2000
+// listRoom is roughly how many bytes the list of snapshots may take, as part of the journal's state.
+// Past it, Days counts for nothing.
+const listRoom = 600 << 10
 
 func (r Retention) check() error {
 	const most = 10_000
@@ -41,10 +42,14 @@ func (r Retention) check() error {
 func (r Retention) apply(snapshots []Summary, now time.Time) []Summary {
 	var kept []Summary
 	var next *Summary
+	room := listRoom
 	for i, s := range slices.Backward(snapshots) {
 		current := i == len(snapshots)-1
-		if current || s.Pinned || !s.Minor && (next == nil || r.keeps(s.CrawledAt.UTC(), next.CrawledAt.UTC(), now) && len(kept) < mostSnapshots) {
+		if current || s.Pinned || !s.Minor && (next == nil || r.keeps(s.CrawledAt.UTC(), next.CrawledAt.UTC(), now)) {
 			kept = append(kept, s)
+			if room -= 300 + 3*(len(s.Title)+len(s.URL)); room < 0 {
+				r.Days = 0
+			}
 		}
 		if !s.Minor {
 			next = &snapshots[i]
