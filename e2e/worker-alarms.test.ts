@@ -1,6 +1,7 @@
 // What the worker does unasked: updates by alarm, and carrying on after workerd has been killed.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { channelOf, startOrigin } from "./support/origin.ts";
 import { expectJson, type Manifest, type Status, startWorker, until } from "./support/worker.ts";
 
@@ -40,6 +41,8 @@ test("a crawl that is killed half-way is finished, and the old copy is served me
     origin.requests.length = 0;
     const { id } = (await (await start()).json()) as Status;
     await until("the crawl to be under way", () => origin.requests.includes("/300.html"));
+    // serve saves its progress every five seconds, and the worker at the end of each slice.
+    if (worker.host === "serve") await sleep(8000);
     await worker.kill();
     origin.requests.length = 0;
     await worker.start();

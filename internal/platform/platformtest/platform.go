@@ -32,7 +32,7 @@ type Platform struct {
 
 	// Mail is what has been sent.
 	Mail []Mail
-	// Alarms, ObjectRequests and RowsWritten count what Cloudflare bills.
+	// Alarms, which are the channels', ObjectRequests and RowsWritten count what Cloudflare bills.
 	Alarms, ObjectRequests, RowsWritten int
 	// MostFetches, and MostOperations on KV and other partitions, are the most that any one invocation has made.
 	MostFetches, MostOperations int
@@ -106,7 +106,9 @@ func (p *Platform) runNextAlarm(notAfter time.Time) bool {
 		return false
 	}
 	p.moveTo(next.alarm)
-	p.Alarms++
+	if next.kind == platform.Channel {
+		p.Alarms++
+	}
 	next.alarm, next.inAlarm = time.Time{}, true
 	interrupted := next.interrupted
 	next.interrupted = 0
