@@ -4,6 +4,7 @@ package export
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -58,10 +59,13 @@ func Named(name string) (Format, error) {
 			return format, nil
 		}
 	}
-	if strings.EqualFold(name, "warc") {
-		return Format{}, fmt.Errorf("a %s holds stored pages, so the channel has to be crawled first", strings.ToUpper(name))
+	switch strings.ToLower(name) {
+	case "warc":
+		return Format{}, errors.New("a WARC holds stored pages, so the channel has to be crawled first")
+	case "epub", "zim":
+		return Format{}, fmt.Errorf("%s files are made of stored pages, by channelbar export from a crawled folder", strings.ToUpper(name))
 	}
-	return Format{}, fmt.Errorf("%q is not a format; use atom, opml, cdf, netcaster, netcaster-page or warc", name)
+	return Format{}, fmt.Errorf("%q is not a format; use atom, opml, cdf, netcaster, netcaster-page, warc, epub or zim", name)
 }
 
 // Set is the format and any other that it is published with.

@@ -12,6 +12,8 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"unicode/utf8"
+	"unsafe"
 
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
@@ -154,7 +156,7 @@ func (o Options) open(file *File) (*input, error) {
 		return nil, err
 	}
 	in := &input{address: address, contentType: file.ContentType, body: body, namesChannel: namesChannel(cmp.Or(file.Requested, file.URL))}
-	head, _, err := cdfcore.Decode(body[:min(len(body), 16<<10)], o.decoding(in))
+	head, declared, err := cdfcore.Decode(body[:min(len(body), 16<<10)], o.decoding(in))
 	if err != nil {
 		return nil, err
 	}
@@ -163,6 +165,11 @@ func (o Options) open(file *File) (*input, error) {
 	}
 	if in.format != Sitemap && len(body) > cdfcore.MaxSize && !o.LargeFeeds {
 		return nil, fmt.Errorf("%w: a feed may have at most %d MiB here", cdfcore.ErrTooLarge, cdfcore.MaxSize>>20)
+	}
+	if rest := body[len(declared.BOM):]; declared.Name == "utf-8" && utf8.Valid(rest) {
+		// A copy would be a tenth of a worker's memory. A File's body does not change, and no text of a Result lies in it.
+		in.text, in.body = unsafe.String(unsafe.SliceData(rest), len(rest)), nil
+		return in, nil
 	}
 	text, encoding, err := cdfcore.Decode(body, o.decoding(in))
 	if err != nil {

@@ -26,9 +26,10 @@ import (
 
 type exportCommand struct {
 	Source string `arg:"" name:"file|url|dir" help:"A channel file or anything that import reads, or a folder that crawl made."`
-	To     string `required:"" placeholder:"FORMAT" help:"One of atom, opml, cdf, netcaster, netcaster-page and warc."`
+	To     string `required:"" placeholder:"FORMAT" help:"One of atom, opml, cdf, netcaster, netcaster-page, warc, epub and zim."`
 	readFlags
-	Out string `short:"o" placeholder:"PATH" help:"Write to this file instead of printing; for netcaster, write both files into this folder. A WARC named .gz is compressed."`
+	Out   string `short:"o" placeholder:"PATH" help:"Write to this file instead of printing; for netcaster, write both files into this folder. A WARC named .gz is compressed."`
+	Since string `placeholder:"DATE|SNAPSHOT" help:"For epub: only the pages that are new or changed in the copy since then."`
 }
 
 func (c *exportCommand) Run(ctx context.Context, out *bufio.Writer) error {
@@ -36,7 +37,11 @@ func (c *exportCommand) Run(ctx context.Context, out *bufio.Writer) error {
 	if err := refuseOverwrite(c.Source, c.Out); err != nil {
 		return err
 	}
-	if strings.EqualFold(c.To, "warc") {
+	c.To = strings.ToLower(c.To)
+	if c.Since != "" && c.To != "epub" {
+		return errors.New("--since is for --to epub")
+	}
+	if c.To == "warc" || c.To == "epub" || c.To == "zim" {
 		return c.archive(ctx, out)
 	}
 	format, err := export.Named(c.To)
@@ -143,7 +148,7 @@ func explainNoCopy(err error) error {
 	return err
 }
 
-// archive writes a folder's copy as a WARC. Anything else is crawled first, into a folder that is then removed.
+// archive writes a folder's copy as a WARC, a book or a ZIM. Anything else is crawled first, into a folder that is then removed.
 func (c *exportCommand) archive(ctx context.Context, out io.Writer) (err error) {
 	dir := c.Source
 	if !isFolder(dir) {
@@ -159,14 +164,22 @@ func (c *exportCommand) archive(ctx context.Context, out io.Writer) (err error) 
 	if err != nil {
 		return explainNoCopy(err)
 	}
-	return writeResult(out, c.Out, func(w io.Writer) error { return writeArchive(ctx, w, folder, strings.HasSuffix(c.Out, ".gz")) })
+	return writeResult(out, c.Out, func(w io.Writer) error {
+		switch c.To {
+		case "epub":
+			return writeBook(ctx, w, folder, c.Since)
+		case "zim":
+			return writeKiwixArchive(ctx, w, folder)
+		}
+		return writeArchive(ctx, w, folder, strings.HasSuffix(c.Out, ".gz"))
+	})
 }
 
 func (c *exportCommand) crawlInto(ctx context.Context, dir string) error {
 	address, options := c.Source, native.Options{Read: importer.ForCrawl}
 	if !isURL(c.Source) {
 		if c.URL == "" {
-			return errors.New("a WARC holds stored pages: give the channel's URL, a folder that channelbar crawl made, or the file's address with --url")
+			return errors.New("that format holds stored pages: give the channel's URL, a folder that channelbar crawl made, or the file's address with --url")
 		}
 		result, err := c.importAny(ctx, input{name: c.Source}, false)
 		if err != nil {

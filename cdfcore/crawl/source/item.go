@@ -37,6 +37,9 @@ func (r *Reading) Item(n *cdfcore.Node) Item {
 		item.Settled = n.LastMod.Add(time.Second)
 	case hour != 0 || minute != 0:
 		item.Settled = n.LastMod.Add(time.Minute)
+	case r.Sitemap:
+		// A CDF's dates are in GMT, and a sitemap's in any zone.
+		item.Settled = n.LastMod.Add(36 * time.Hour)
 	default:
 		item.Settled = n.LastMod.AddDate(0, 0, 1)
 	}

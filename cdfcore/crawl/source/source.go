@@ -73,8 +73,18 @@ type Reading struct {
 type StandIn struct {
 	// HTML is a page in UTF-8. If it is nil there is only the stored copy to keep.
 	HTML []byte
+	// Build, if set, makes the HTML when it is needed, which for most posts is never.
+	Build func() []byte
 	// Always says that the node has no page, so none is asked for.
 	Always bool
+}
+
+// Page is the stand-in's HTML, or nil.
+func (s StandIn) Page() []byte {
+	if s.Build != nil {
+		return s.Build()
+	}
+	return s.HTML
 }
 
 // Temporary reports whether an error from Fetch may pass, as a timeout or a 503 does. A Reader

@@ -117,7 +117,7 @@ func (r *xmlReader) readUnlisted(head *part, attributes map[string]string) error
 	if err := r.findBase(head); err != nil {
 		return err
 	}
-	if address := r.resolve(r.base, attributes["href"]); address != "" {
+	if address := r.resolve(r.base, strings.Clone(attributes["href"])); address != "" {
 		r.feed.Unlisted = append(r.feed.Unlisted, Post{URL: address, Title: plain.Line(attributes["title"], maxTitle), Date: firstDate(attributes["updated"])})
 	}
 	return r.count()
