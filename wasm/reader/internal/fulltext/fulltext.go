@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/channelbar/channelbar/cdfcore/api"
 	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/search"
@@ -21,6 +23,8 @@ const (
 	bytesAtOnce = 16 << 20
 	// readers keep the indexer busy while the browser loads pages.
 	readers = 4
+	// rememberedValues, of about 50 KB, spare each key that is typed most of its trips to the cache.
+	rememberedValues = 200
 )
 
 // Copies are those of one device.
@@ -45,6 +49,8 @@ type opened struct {
 	paths  map[string]string
 	shrunk bool
 	index  *search.Index
+	// finished is set once the index is known to be whole. Its values then stay as they are, and are remembered.
+	finished *search.Index
 
 	// indexed is made when indexing starts, and closed when it has ended, with any failure.
 	indexed chan struct{}
@@ -80,9 +86,13 @@ func (c *Copies) searchCopy(id, query string, limit int) (found []api.SearchResu
 	if o == nil {
 		return nil, true, err
 	}
-	if source, _ := o.index.Source(); source == o.source {
-		whole = true
-	} else {
+	if o.finished == nil {
+		if source, _ := o.index.Source(); source == o.source {
+			recent, _ := lru.New[string, []byte](rememberedValues)
+			o.finished = search.New(rememberingStore{store{o.cache}, recent})
+		}
+	}
+	if whole = o.finished != nil; !whole {
 		select {
 		case <-c.startIndexing(id, o):
 			// The next search tries again.
@@ -92,7 +102,7 @@ func (c *Copies) searchCopy(id, query string, limit int) (found []api.SearchResu
 		}
 	}
 	// A page that has left the copy is not found, however far behind the index is.
-	results, failure := o.index.Search(query, search.Options{Limit: limit, Allow: func(url string) bool { return o.paths[url] != "" }})
+	results, failure := cmp.Or(o.finished, o.index).Search(query, search.Options{Limit: limit, Allow: func(url string) bool { return o.paths[url] != "" }})
 	if errors.Is(failure, search.ErrDamaged) {
 		if whole {
 			c.Exclusively("index "+id, func() { err = o.index.Reset() })
@@ -202,3 +212,19 @@ type store struct{ cache offline.Cache }
 func (s store) Get(name string) ([]byte, error)     { return s.cache.Read(keyPrefix + name) }
 func (s store) Put(name string, value []byte) error { return s.cache.Put(keyPrefix+name, value) }
 func (s store) Delete(name string) error            { return s.cache.Delete(keyPrefix + name) }
+
+type rememberingStore struct {
+	store
+	recent *lru.Cache[string, []byte]
+}
+
+func (s rememberingStore) Get(name string) ([]byte, error) {
+	if value, found := s.recent.Get(name); found {
+		return value, nil
+	}
+	value, err := s.store.Get(name)
+	if value != nil {
+		s.recent.Add(name, value)
+	}
+	return value, err
+}

@@ -24,7 +24,8 @@ func (p *page) act(action, value string) {
 		p.paneOpen = false
 		p.visit(route{view: value})
 	case "pane":
-		p.paneOpen = !p.paneOpen
+		p.paneOpen, p.menuOpen = !p.paneOpen, false
+		defer scrollToSelection()
 	case "search":
 		p.search(value)
 	case "find":

@@ -64,6 +64,10 @@ func (p *page) follow(to route) {
 	}
 	p.draw()
 	p.returnToPlace()
+	scrollToSelection()
+}
+
+func scrollToSelection() {
 	if row := ui.Find(ui.Body(), ".bar-pane [aria-selected]"); row != nil {
 		bar.ScrollTo(row)
 	}
