@@ -33,6 +33,8 @@ type memory struct {
 	Chosen bool `json:"chosen,omitempty"`
 	// HadItems says that the channel, or a site's sitemaps, listed something.
 	HadItems bool `json:"hadItems,omitempty"`
+	// EndedNodes counts the nodes of a channel file that had its last end tag.
+	EndedNodes int `json:"endedNodes,omitempty"`
 	// Favicon is whether a site that names no icon has one at the usual place, once that is known.
 	Favicon *bool       `json:"favicon,omitempty"`
 	Posts   []feed.Post `json:"posts,omitempty"`
@@ -69,6 +71,9 @@ func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 	if viaPage && (u.last.Format == "" || u.last.ViaPage || u.request.As != "" && !u.last.Chosen) {
 		result, err = u.interpret(page)
 	}
+	if err == nil && result.Format == CDF {
+		err = u.refuseShortened(result)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +95,21 @@ func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 	reading := u.reading
 	reading.Memory, err = lean.Marshal(u.next)
 	return &reading, err
+}
+
+// refuseShortened catches an upload that broke off between two items. Many whole files lack their last
+// end tag, so that tells only of one that had it, and has lost items with it.
+func (u *update) refuseShortened(file *Result) error {
+	nodes := 0
+	for range file.Channel.All {
+		nodes++
+	}
+	if !file.unended {
+		u.next.EndedNodes = nodes
+	} else if nodes < u.last.EndedNodes {
+		return errors.New("the channel file is cut short: it has lost its last items, and the </CHANNEL> after them")
+	}
+	return nil
 }
 
 // includePage lists the page that was asked for, hidden, if the channel that it led to does not.

@@ -218,6 +218,17 @@ func TestANoticeNeverReplacesAChannel(t *testing.T) {
 	}
 }
 
+func TestAChannelFileThatBrokeOffBetweenItems(t *testing.T) {
+	const start, last = `<CHANNEL><ITEM HREF="a"/>`, `<ITEM HREF="b"/>`
+	s := &subscription{url: feedURL}
+	s.mustUpdate(t, start+last+"</CHANNEL>")
+	_, err := s.update(start)
+	failsWith(t, err, "cut short")
+	s.mustUpdate(t, start+"</CHANNEL>")
+	s.mustUpdate(t, start+last)
+	s.mustUpdate(t, start)
+}
+
 func TestAnIndexAsksForAllItsSitemapsAtOnce(t *testing.T) {
 	parts := []string{"https://a.test/1.xml", "https://a.test/2.xml"}
 	s := &subscription{url: feedURL, web: web{parts[0]: source.ErrPending, parts[1]: source.ErrPending}}

@@ -22,6 +22,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/internal/lean"
 	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/links"
+	"github.com/channelbar/channelbar/cdfcore/syntax"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
@@ -79,7 +80,9 @@ type Result struct {
 	Feeds []source.Feed
 
 	document *cdfcore.Document
-	feed     *feed.Feed
+	// unended marks a channel file that lacks its last end tag.
+	unended bool
+	feed    *feed.Feed
 	// entries are a sitemap's, and digests those of a folder's pages.
 	entries []sitemap.Entry
 	digests string
@@ -282,8 +285,9 @@ func (o Options) readFile(file *File) (*Result, error) {
 	err = doc.Usable()
 	switch {
 	case err == nil:
+		unended := doc.Tree.Root.Closing == syntax.Implied
 		doc.DropTree()
-		return &Result{Channel: doc.Channel, Format: CDF, URL: in.address.String(), document: doc}, nil
+		return &Result{Channel: doc.Channel, Format: CDF, URL: in.address.String(), document: doc, unended: unended}, nil
 	case doc.Channel == nil && isPage(in, doc):
 		return nil, &pageError{err, in}
 	}

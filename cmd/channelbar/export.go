@@ -179,7 +179,8 @@ func (c *exportCommand) crawlInto(ctx context.Context, dir string) error {
 	address, options := c.Source, native.Options{Read: importer.ForCrawl}
 	if !isURL(c.Source) {
 		if c.URL == "" {
-			return errors.New("that format holds stored pages: give the channel's URL, a folder that channelbar crawl made, or the file's address with --url")
+			return fmt.Errorf("a %s holds stored pages: give the channel's URL, a folder that channelbar crawl made, or the file's address with --url",
+				strings.Replace(strings.ToUpper(c.To), "EPUB", "book", 1))
 		}
 		result, err := c.importAny(ctx, input{name: c.Source}, false)
 		if err != nil {
