@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { randomBytes } from "node:crypto";
 import { after, test } from "node:test";
 import { channelOf, startOrigin } from "./support/origin.ts";
 import { expectJson, startWorker } from "./support/worker.ts";
@@ -80,25 +79,4 @@ test("an erased page and a deleted snapshot are gone at once", async () => {
   assert.deepEqual(await statuses(...pages), [404, 404, 200]);
   assert.equal((await worker.owner(`${path}/snapshots/${first.snapshot}`, { method: "DELETE" })).status, 204);
   assert.deepEqual(await statuses(...pages), [404, 404, 404]);
-});
-
-test("history gives way, oldest first, so that a full store stops no update", async (t) => {
-  const limit = 5_000_000;
-  const small = await startWorker({ settings: { MAX_STORAGE_BYTES: String(limit) } });
-  t.after(() => small.close());
-  origin.files["/photos.cdf"] = channelOf(["photo.gif"]);
-  origin.files["/photo.gif"] = randomBytes(500_000);
-  const { id, snapshot } = await small.subscribe(`${origin.url}/photos.cdf`);
-  const published = [snapshot];
-  for (let day = 0; day < 14; day++) {
-    origin.files["/photo.gif"] = randomBytes(500_000);
-    published.unshift((await small.refresh(id)).snapshot);
-  }
-  const kept = (await expectJson<{ snapshots: Kept[] }>(await small.owner(`/api/channels/${id}/snapshots`))).snapshots;
-  assert.ok(kept.length > 2 && kept.length < 11, `${kept.length} snapshots are kept`);
-  assert.deepEqual(
-    kept.map((each) => each.snapshot),
-    published.slice(0, kept.length),
-  );
-  assert.ok((await small.status(id)).storageBytes <= limit);
 });

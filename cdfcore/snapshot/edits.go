@@ -128,7 +128,7 @@ func (n Need) includesAny(snapshots []Summary) bool {
 // GiveWay drops history until that many bytes are on their way out of the store: snapshots that are
 // not pinned, oldest first, and then the last versions of removed pages. It writes nothing but the
 // head, so it works when the store is full. It returns the bytes that this call gave up.
-func (w *Writer) GiveWay(now time.Time, bytes int) (freed int) {
+func (w *Writer) GiveWay(_ time.Time, bytes int) (freed int) {
 	l := w.ledger
 	if l.Head.Current == nil {
 		return 0
@@ -137,13 +137,8 @@ func (w *Writer) GiveWay(now time.Time, bytes int) (freed int) {
 		bytes -= retired.Size
 	}
 	head, current := l.Head, *l.Head.Current
-	// Until the head has settled, a reader may still answer from any snapshot that it names.
-	inUse := current.Serial()
-	if named := head.snapshots(); l.HeadBehind || now.Sub(l.HeadWritten) < settling {
-		inUse = named[len(named)-1].Serial()
-	}
 	for goal := min(bytes, l.HistoryBytes()); ; {
-		if freed += l.retireUnneeded(current.GivenUp, inUse); freed >= goal {
+		if freed += l.retireUnneeded(current.GivenUp); freed >= goal {
 			break
 		}
 		if at := slices.IndexFunc(l.Snapshots[:len(l.Snapshots)-1], func(s Summary) bool { return !s.Pinned }); at >= 0 {
@@ -154,7 +149,14 @@ func (w *Writer) GiveWay(now time.Time, bytes int) (freed int) {
 		}
 	}
 	if freed > 0 {
-		head.Current = &current
+		// The snapshots before it may have lost packs, so no reader is to fall back on them.
+		gone := func(s *Snapshot) bool { return s != nil && s.Serial() <= current.GivenUp.Snapshots }
+		if head.Current = &current; gone(head.Settled) {
+			head.Settled = nil
+		}
+		if gone(head.Previous) && !l.HeadBehind {
+			head.Previous = nil
+		}
 		w.setHead(head, l.Digest)
 		l.edits++
 	}
@@ -171,11 +173,11 @@ func (l *Ledger) oldestLastVersions(givenUp Horizon) int {
 	return oldest
 }
 
-func (l *Ledger) retireUnneeded(givenUp Horizon, inUse int) (bytes int) {
+func (l *Ledger) retireUnneeded(givenUp Horizon) (bytes int) {
 	for _, id := range slices.Sorted(maps.Keys(l.Packs)) {
 		pack := l.Packs[id]
 		if need := pack.Past; need != (Need{}) && !need.includesAny(l.Snapshots) && need.Last <= givenUp.LastVersions {
-			l.enqueue(Retired{Value: Value{Number: pack.Number, Size: pack.Size}, Urgent: max(need.To, need.Last) < inUse})
+			l.enqueue(Retired{Value: Value{Number: pack.Number, Size: pack.Size}, Urgent: true})
 			delete(l.Packs, id)
 			bytes += pack.Size
 		}

@@ -110,7 +110,8 @@ func (s *staging) chooseSnapshots(now time.Time) {
 		}
 	} else {
 		sameModel = s.parts[digestOf(d.Channel)] == oldModel
-		summary := d.summary(sameModel)
+		// Format 1 wrote the same model in other bytes.
+		summary := d.summary(sameModel || s.snapshot.HistoryPart == 0)
 		if len(s.snapshots) == 0 {
 			summary.Minor = false
 		} else if d.PinPrevious {

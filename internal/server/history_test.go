@@ -1,6 +1,7 @@
 package server
 
 import (
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"testing"
@@ -130,4 +131,23 @@ func TestTheOwnerPinsDeletesAndErases(t *testing.T) {
 	c.update()
 	c.owner("GET "+c.path+"/diff?url="+pageOne, "").want(http.StatusOK)
 	c.owner("GET "+c.path+"/manifest", "").want(http.StatusOK, `one.html","role":"page","state":"new"`, `index.html","role":"page","state":"unchanged"`)
+}
+
+func TestHistoryGivesWaySoThatNoUpdateWaitsForRoom(t *testing.T) {
+	c := &changingChannel{testInstance: newInstance(t, map[string]string{"MAX_STORAGE_BYTES": "5000000"})}
+	c.id = c.subscribe(api.Subscribe{URL: testChannel}).ID
+	c.path = "/api/channels/" + c.id
+	noise, photo := rand.NewChaCha8([32]byte{}), make([]byte, 500_000)
+	for range 14 {
+		_, _ = noise.Read(photo)
+		c.files["https://a.test/logo.gif"] = string(photo)
+		c.owner("POST "+c.path+"/refresh?wait=60", "").want(http.StatusOK)
+		c.versions = append(c.versions, c.status(c.id).Snapshot)
+	}
+	list := c.snapshots("")
+	oldest := len(c.versions) - len(list)
+	if len(list) < 5 || len(list) > 10 || list[len(list)-1].Snapshot != c.versions[oldest] {
+		t.Fatalf("of %v, history kept %+v", c.versions, list)
+	}
+	c.owner("GET "+c.at(oldest)+"https/a.test/logo.gif", "").want(http.StatusOK)
 }
