@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/internal/channels/directory"
 	"github.com/channelbar/channelbar/internal/channels/rows"
 	"github.com/channelbar/channelbar/internal/platform"
@@ -60,7 +61,8 @@ func (c *call) indexAtRest() {
 		return
 	}
 	again, err := c.indexSome()
-	if err != nil {
+	// A value that does not show yet is ordinary.
+	if err != nil && !errors.Is(err, snapshot.ErrMissing) {
 		slog.Error("indexing", "channel", c.id, "error", err)
 	}
 	if subscription, err := c.subscription(); err == nil {

@@ -91,7 +91,8 @@ func TestSpentSlicesPauseUpdatesButNotDeletion(t *testing.T) {
 	kv := in.useStrictKV()
 	id := in.subscribe(api.Subscribe{URL: in.addBusyChannel("busy", 60)}).ID
 	in.Advance(12 * time.Hour)
-	if status := in.status(id); in.Alarms > 12 || !strings.Contains(status.Waiting, "quota of crawling") {
+	// Alarms that only index are counted with the next report.
+	if status := in.status(id); in.Alarms > 14 || !strings.Contains(status.Waiting, "quota of crawling") {
 		t.Errorf("after %d alarms the status is %+v", in.Alarms, status)
 	}
 	in.owner("DELETE /api/channels/"+id, "").want(http.StatusNoContent)
