@@ -124,8 +124,11 @@ func TestChangesThatNoReaderSeesAreMinor(t *testing.T) {
 		if strings.Contains(url, "/count.php?") {
 			return sim.Page{Header: "content-type: image/gif\n", Body: []byte("GIF89a")}, true
 		}
+		if strings.Contains(url, "?sid=") {
+			return article("winds"), true
+		}
 		page := strings.Replace(string(h.Web.Pages[url].Body), "sailor", text, 1)
-		return sim.Text(fmt.Sprintf(`%s<!-- %v --><img src="/count.php?id=x&%d" width=2 height=1>`, page, now, now.Unix())), url == home+"tides"
+		return sim.Text(fmt.Sprintf(`%s<!-- %v --><img src="/count.php?id=x&%d" width=2 height=1><a href="/weather?sid=%[3]x">Next</a>`, page, now, now.Unix())), url == home+"tides"
 	})
 	first := h.Refresh(false)
 	h.Pass(time.Hour)

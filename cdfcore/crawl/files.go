@@ -2,12 +2,14 @@ package crawl
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/pagetext"
 	"github.com/channelbar/channelbar/internal/core/robots"
 	"github.com/channelbar/channelbar/internal/core/words"
 )
@@ -26,6 +28,9 @@ type files struct {
 	// sourceBytes and robotsBytes count the two sorts, each of which has a limit.
 	sourceBytes, robotsBytes int
 }
+
+// largeFile is the size from which it matters how often, and how long, a file is in memory.
+const largeFile = 1 << 20
 
 // maxRobotsBytes bounds the rules that an update holds, for all sites together.
 const maxRobotsBytes = 8 << 20
@@ -68,7 +73,9 @@ type fileRequest struct {
 
 func (f *files) keep(key fileKey, answer *file) {
 	delete(f.wanted, key)
-	f.known[key] = answer
+	if f.known[key] = answer; answer.reason == "" && answer != f.previous[key] {
+		delete(f.previous, key)
+	}
 	if key.robots {
 		f.robotsBytes += len(answer.body)
 	} else {
@@ -166,8 +173,8 @@ func (f *files) receive(request *request, result *Result) {
 	default:
 		answer.body = bytes.Clone(result.Body)
 	}
-	f.keep(key, answer)
 	f.log.file(key, answer, answer == f.previous[key])
+	f.keep(key, answer)
 }
 
 func (f *file) validators() (etag, lastModified string) {
@@ -184,6 +191,14 @@ func (f *file) revalidated(header snapshot.Header) *file {
 		return f
 	}
 	return &changed
+}
+
+// dropLarge lets go of the large sources that the next update has no use for, once they have been read.
+func (f *files) dropLarge() {
+	maps.DeleteFunc(f.known, func(_ fileKey, answer *file) bool {
+		etag, lastModified := answer.validators()
+		return len(answer.body) >= largeFile && etag == "" && lastModified == "" && !pagetext.IsHTML(answer.header.Get("content-type"))
+	})
 }
 
 // worthKeeping are the files that the next update can ask for conditionally, including the
@@ -217,9 +232,11 @@ func decodeFileKey(in *wire.Reader) fileKey {
 	return key
 }
 
-func (f *file) encode(w *wire.Writer) {
+// encode leaves it to addBody to put the body after what w has by then.
+func (f *file) encode(w *wire.Writer, addBody func([]byte)) {
 	w.Int(f.status)
-	w.Bytes(f.body)
+	w.Int(len(f.body))
+	addBody(f.body)
 	for _, text := range [...]string{string(f.header), f.redirect, string(f.reason), f.detail} {
 		w.Text(text)
 	}

@@ -140,6 +140,14 @@ func (w *rowWriter) spill() {
 	}
 }
 
+// pour adds bytes without ever holding more than a row of them.
+func (w *rowWriter) pour(data []byte) {
+	for chunk := range slices.Chunk(data, rowSize/8) {
+		w.Writer = append(w.Writer, chunk...)
+		w.spill()
+	}
+}
+
 func (w *rowWriter) close() error {
 	w.write(len(w.Writer))
 	return w.err
@@ -173,7 +181,7 @@ func (j *journal) read(r rows) ([]byte, error) {
 
 // checkpoint adds to the running update's log, and keeps the bodies that the log refers to and
 // the store does not have yet.
-func (j *journal) checkpoint(log []byte, unwritten []snapshot.Unwritten) error {
+func (j *journal) checkpoint(log [][]byte, unwritten []snapshot.Unwritten) error {
 	run := j.state.Run
 	spools := make([]spool, len(unwritten))
 	for i, pack := range unwritten {
@@ -189,7 +197,12 @@ func (j *journal) checkpoint(log []byte, unwritten []snapshot.Unwritten) error {
 	}
 	j.discardSpools()
 	run.Spools = spools
-	return j.extend(&run.Log, log)
+	for _, stretch := range log {
+		if err := j.extend(&run.Log, stretch); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (j *journal) restoreSpools(writer *snapshot.Writer) error {

@@ -118,7 +118,7 @@ func (j *judge) withStandIn(n *node, r *record) *record {
 	if !n.listing.hasStandIn() || r.stored() && !r.standIn || r.reason == snapshot.ReasonSizeLimit {
 		return r
 	}
-	html := n.listing.standIn.HTML
+	html := n.listing.standIn.Page()
 	switch kept := cmp.Or(storedOrNil(r), storedOrNil(n.old)); {
 	case kept != nil && (html == nil || !kept.standIn || kept.SHA256 == sha256.Sum256(html)):
 		return kept.marked(r.reason, r.status)

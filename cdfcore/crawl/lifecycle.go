@@ -11,9 +11,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
-// autoCheckpoint is the size of log at which a checkpoint is made without the host's asking.
-const autoCheckpoint = 1 << 20
-
 // advance starts, continues and ends updates until it needs an answer from the host.
 func (c *Crawler) advance(now time.Time, room int) ([]Fetch, error) {
 	// A scheduled update does not start in the call that ended another, so that the host sees the end.
@@ -108,7 +105,7 @@ func (c *Crawler) issue(room int) ([]Fetch, error) {
 		fetches = append(fetches, request.fetch)
 	}
 	c.state.Run.Progress.Requests += len(fetches)
-	if len(c.update.log.events) > autoCheckpoint {
+	if c.update.log.isLong() {
 		return fetches, c.Checkpoint()
 	}
 	return fetches, nil

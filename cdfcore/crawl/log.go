@@ -19,8 +19,10 @@ const (
 
 // eventLog is what an update has learnt since the last checkpoint.
 type eventLog struct {
-	table  *table
-	events wire.Writer
+	table *table
+	// earlier are stretches that come before events. A large file's body is one of its own, which spares a copy.
+	earlier [][]byte
+	events  wire.Writer
 	// urls is how many of the table's URLs the journal has.
 	urls int
 }
@@ -50,7 +52,13 @@ func (l *eventLog) file(key fileKey, f *file, same bool) {
 	}
 	l.events.Int(eventFile)
 	key.encode(&l.events)
-	f.encode(&l.events)
+	f.encode(&l.events, func(body []byte) {
+		if len(body) < largeFile {
+			l.events = append(l.events, body...)
+		} else {
+			l.earlier, l.events = append(l.earlier, l.events, body), nil
+		}
+	})
 }
 
 func (l *eventLog) cookie(now time.Time, url, line string) {
@@ -61,17 +69,21 @@ func (l *eventLog) cookie(now time.Time, url, line string) {
 }
 
 // take returns the events since the last checkpoint, after the URLs that they are the first to name.
-func (l *eventLog) take() []byte {
+func (l *eventLog) take() [][]byte {
 	if len(l.events) == 0 {
 		return nil
 	}
 	var w wire.Writer
 	w.Int(eventURLs)
 	encodeTexts(&w, l.table.texts[l.urls:])
-	w = append(w, l.events...)
-	l.events, l.urls = nil, len(l.table.texts)
-	return w
+	stretches := append(l.earlier, l.events)
+	stretches[0] = append(w, stretches[0]...)
+	l.earlier, l.events, l.urls = nil, nil, len(l.table.texts)
+	return stretches
 }
+
+// isLong reports whether it is time for a checkpoint, though the host has not asked for one.
+func (l *eventLog) isLong() bool { return len(l.earlier) > 0 || len(l.events) > 1<<20 }
 
 // replay tells the parts again what earlier checkpoints logged.
 func (l *eventLog) replay(data []byte, rec *recorder, f *files, jar *cookieJar) error {

@@ -71,9 +71,20 @@ func measureLoss(e *env, t *table, p *plan, prev *previous, atLimit bool) *loss 
 		l.causes.add(causeUnlinked, max(l.lost-l.added, 1), "")
 	}
 	if len(missing) > 0 {
-		l.explain(t, p, missing, e.past.Scope != e.scopeDigest(), atLimit)
+		l.explain(t, p, withoutReaddressed(t, missing), e.past.Scope != e.scopeDigest(), atLimit)
 	}
 	return l
+}
+
+// withoutReaddressed leaves out the pages that have only got a new token in their address.
+func withoutReaddressed(t *table, missing []*node) []*node {
+	added := map[disguise]bool{}
+	for n := range t.all() {
+		if n.hasContent() && !n.old.stored() {
+			added[disguiseOf(t.text(n.id), true, n.record)] = true
+		}
+	}
+	return slices.DeleteFunc(missing, func(n *node) bool { return !n.kept && added[disguiseOf(t.text(n.id), true, n.old)] })
 }
 
 // isLost reports whether a page that is still stored has just become doubtful, or been taken down.

@@ -56,6 +56,8 @@ type planner struct {
 	// knownSchedules are the last update's, in order.
 	knownSchedules []string
 	dueByKey       map[string]bool
+	// listings counts the distinct pages so far, departed posts aside.
+	listings int
 }
 
 func newPlan(e *env, t *table, all *sites, read *source.Reading, knownSchedules []string) (*plan, error) {
@@ -79,6 +81,7 @@ func newPlan(e *env, t *table, all *sites, read *source.Reading, knownSchedules 
 	p.byAuthor = slices.ContainsFunc(p.pages, p.isChosen)
 	if read.Site != nil {
 		p.addSitemap(all.of(folder), p.scheduleIsDue(root.Schedule))
+		p.site.Listed = nil
 	}
 	if !p.allDue {
 		p.spreadDue()
@@ -130,6 +133,11 @@ func (p *planner) addPage(n *cdfcore.Node, due bool) {
 	if !ok {
 		return
 	}
+	if p.listings >= p.Limits.MaxURLs && p.table.peek(v.url) == nil && n.Precache != cdfcore.PrecacheNo {
+		// The walk is sure to have no room for it.
+		p.skips = append(p.skips, skip{v.url, v.via, snapshot.ReasonURLLimit, 0})
+		return
+	}
 	page := p.table.node(v.url)
 	if n.Precache == cdfcore.PrecacheNo {
 		page.declined = page.listing == nil
@@ -139,6 +147,9 @@ func (p *planner) addPage(n *cdfcore.Node, due bool) {
 	item := p.read.Item(n)
 	if page.listing == nil {
 		page.listing, page.declined = &listing{date: dateOf(item)}, false
+		if !item.Departed {
+			p.listings++
+		}
 	} else if !item.Departed {
 		page.listing.date.merge(dateOf(item))
 	}

@@ -66,11 +66,11 @@ func (p *previous) replace(j *journal, t *table, nodes []*node, next *previous, 
 	w.Int(len(next.files))
 	for _, key := range slices.SortedFunc(maps.Keys(next.files), func(a, b fileKey) int { return cmp.Compare(a.url, b.url) }) {
 		key.encode(&w.Writer)
-		next.files[key].encode(&w.Writer)
-		w.spill()
+		next.files[key].encode(&w.Writer, w.pour)
 	}
 	encodeTexts(&w.Writer, next.schedules)
-	w.Bytes(next.memory)
+	w.Int(len(next.memory))
+	w.pour(next.memory)
 	return w.close()
 }
 

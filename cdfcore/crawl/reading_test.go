@@ -1,6 +1,7 @@
 package crawl_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -144,5 +145,20 @@ func TestASiteMaySendTheCrawlOffForACookie(t *testing.T) {
 	h.Finish()
 	if _, _, body := served(h, "http://a.test/p"); string(body) != "p" {
 		t.Errorf("got %q", body)
+	}
+}
+
+func TestALargeSourceSurvivesRestartsAndA304(t *testing.T) {
+	for _, bare := range []bool{false, true} {
+		h := unsteady(channelOfPages(t, 9, numberPage), 1)
+		h.Web.Pages[channelURL] = sim.Page{Bare: bare, Body: append(bytes.Repeat([]byte(" "), 2<<20), h.Web.Pages[channelURL].Body...)}
+		for range 2 {
+			if manifest := h.Refresh(false); len(manifest.Entries) != 9 {
+				t.Fatalf("%+v", manifest)
+			}
+		}
+		if asked := timesOf(h.Web.Requests, channelURL); len(asked) != 2 || (h.Web.Requests[11].Status == 200) != bare {
+			t.Errorf("it was asked for at %v, and then answered %d", asked, h.Web.Requests[11].Status)
+		}
 	}
 }

@@ -100,6 +100,7 @@ func (u *update) readChannel() error {
 	if err != nil || read == nil {
 		return err
 	}
+	u.files.dropLarge()
 	if u.plan, err = newPlan(u.env, u.table, u.sites, read, u.previous.schedules); err != nil {
 		return err
 	}
