@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { type Site, type SiteOptions, startSite } from "../e2e/support/site.ts";
 import { expectJson, type Manifest } from "../e2e/support/worker.ts";
 import { duration, paired, printTable, timed, times } from "./support/measure.ts";
-import { plainPath, startOurs, startPlain } from "./worker/contestants.ts";
+import { indexed, plainPath, startOurs, startPlain } from "./worker/contestants.ts";
 
 const IN_FLIGHT = 6;
 const LATENCY_MS = 20;
@@ -28,6 +28,15 @@ async function crawlOf(site: Site, files: number, crawl: () => Promise<unknown>)
   return time;
 }
 
+/** Times an update, and checks that it asked about every file and downloaded none. */
+async function updateOf(site: Site, files: number, update: () => Promise<unknown>): Promise<number> {
+  await site.reset();
+  const time = await timed(update);
+  const { bodies, notModified } = await site.stats();
+  assert.deepEqual([bodies, notModified], [0, files]);
+  return time;
+}
+
 /** The contestants for one site. Ours unsubscribes before each first crawl, and updates what the last one left. */
 function contestantsFor(site: Site, worker: typeof paid) {
   let manifest: Manifest | undefined;
@@ -38,18 +47,16 @@ function contestantsFor(site: Site, worker: typeof paid) {
     clear,
     async first() {
       await clear();
-      return crawlOf(site, site.urls, async () => {
+      const time = await crawlOf(site, site.urls, async () => {
         manifest = await worker.subscribe(site.channel);
         writes.ours = manifest.totals.storeWrites;
       });
-    },
-    async update() {
-      await site.reset();
-      const time = await timed(() => worker.refresh(manifest?.id ?? ""));
-      const { bodies, notModified } = await site.stats();
-      assert.deepEqual([bodies, notModified], [0, site.urls]);
+      await indexed(worker);
       return time;
     },
+    update: () => updateOf(site, site.urls, () => worker.refresh(manifest?.id ?? "")),
+    plainUpdate: () =>
+      updateOf(site, site.urls - 1, async () => expectJson(await plain.visitor(plainPath("update", site.start)))),
     plain: () =>
       crawlOf(site, site.urls - 1, async () => {
         writes.plain = (
@@ -62,20 +69,21 @@ function contestantsFor(site: Site, worker: typeof paid) {
 const rows = [];
 for (const [name, options] of Object.entries(sites).filter(([name]) => chosen(name))) {
   const site = await startSite(options);
-  const { writes, clear, first, update, plain } = contestantsFor(site, paid);
+  const { writes, clear, first, update, plain, plainUpdate } = contestantsFor(site, paid);
   // Once, so that V8 has optimised the wasm before anything is timed.
   if (rows.length === 0) await first();
-  const results = await paired({ first, update, plain }, { rounds: 3, warmUps: 0 });
+  const results = await paired({ first, update, plain, plainUpdate }, { rounds: 3, warmUps: 0 });
   rows.push([
     `${name}: ${site.urls} URLs, ${Math.round(site.bytes / 1e6)} MB`,
     duration(results.median("plain")),
     `${duration(results.median("first"))} (${times(results.ratio("plain", "first"))})`,
-    `${duration(results.median("update"))} (${times(results.ratio("plain", "update"))})`,
+    duration(results.median("plainUpdate")),
+    `${duration(results.median("update"))} (${times(results.ratio("plainUpdate", "update"))})`,
     `${writes.ours} (${times(writes.plain / writes.ours)} fewer)`,
   ]);
   await Promise.all([clear(), site.close()]);
 }
-const headings = ["Site", "Plain JavaScript", "First crawl", "Update, nothing changed", "KV writes"];
+const headings = ["Site", "Plain JavaScript", "First crawl", "Its update", "Update, nothing changed", "KV writes"];
 printTable("Crawling on workerd, PLAN=paid, no latency", headings, rows);
 
 if (chosen("latency")) {

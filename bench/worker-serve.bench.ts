@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { startSite } from "../e2e/support/site.ts";
 import { expectJson, type Manifest, type Worker } from "../e2e/support/worker.ts";
 import { duration, median, paired, printTable, timed, times } from "./support/measure.ts";
-import { ask, plainPath, startOurs, startPlain } from "./worker/contestants.ts";
+import { ask, indexed, plainPath, startOurs, startPlain } from "./worker/contestants.ts";
 
 const CLIENTS = 16;
 
@@ -14,7 +14,7 @@ async function copyOfSite(urls: number, alsoByPlain = false): Promise<Manifest &
   const site = await startSite({ urls });
   const manifest = await ours.subscribe(site.channel, { public: true });
   if (alsoByPlain) await expectJson(await plain.visitor(plainPath("crawl", site.start)));
-  await site.close();
+  await Promise.all([site.close(), indexed(ours)]);
   return { ...manifest, page: site.page };
 }
 const usual = await copyOfSite(1600, true);
@@ -82,7 +82,7 @@ const routes: Record<string, (at: number) => Promise<unknown>> = {
   "check, 240 items (the most that the front worker takes)": () => ask(`${ours.url}/api/check`, "POST", items(240)),
   "status (in an object)": () => ask(`${ours.url}/api/channels/${usual.id}`),
   "list (in an object)": () => ask(`${ours.url}/api/channels`),
-  "manifest of 1,600 URLs": (at) => ask(`${ours.url}/api/channels/${usual.id}/manifest?unrepeated=${at}`),
+  "manifest of 1,600 URLs": () => ask(`${ours.url}/api/channels/${usual.id}/manifest`),
   "a page that has to be rewritten": (at) => ask(ours.url + pages[at]?.copy),
 };
 const routeRows = [];

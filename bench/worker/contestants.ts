@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { Agent, request } from "node:http";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
-import { startWorker, type Worker } from "../../e2e/support/worker.ts";
+import { expectJson, startWorker, until, type Worker } from "../../e2e/support/worker.ts";
 import { root } from "../../worker/scripts/local.ts";
 
 export function startOurs(plan: "free" | "paid"): Promise<Worker> {
@@ -17,7 +17,15 @@ export function startPlain(): Promise<Worker> {
   return startWorker({ miniflare: { modules, durableObjects: {} } });
 }
 
-export const plainPath = (action: "crawl" | "read", url: string) => `/api/${action}?url=${encodeURIComponent(url)}`;
+/** Waits for the search index, whose making would otherwise slow whatever is timed next. */
+export async function indexed(worker: Worker): Promise<void> {
+  const isDone = async () =>
+    !(await expectJson<{ indexing?: string[] }>(await worker.owner("/api/search?q=x"))).indexing;
+  await until("the search index", isDone, 600_000);
+}
+
+export const plainPath = (action: "crawl" | "update" | "read", url: string) =>
+  `/api/${action}?url=${encodeURIComponent(url)}`;
 
 // workerd closes a connection after five idle seconds, and a request that crosses with that fails.
 const agent = new Agent({ keepAlive: true, timeout: 2000 });

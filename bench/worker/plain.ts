@@ -1,7 +1,11 @@
-// The peer: a crawler as one would write it in plain JavaScript. It finds links with HTMLRewriter, hashes each
-// body, and stores one KV key per URL, with no checkpoints. It serves what it stored, as it is.
+// The peer: a crawler as a competent author would write it in plain JavaScript. It finds links with HTMLRewriter,
+// hashes each body, and stores one KV key per URL without holding up a fetch. An index of validators and links makes
+// its updates conditional. It has no checkpoints, and serves what it stored as it is, with a cache in memory.
 
 const IN_FLIGHT = 6;
+const CACHE_BYTES = 10 << 20;
+
+type Index = Record<string, { etag: string | null; links: string[] }>;
 
 function linksOfStyle(css: string): string[] {
   const found = css.matchAll(/url\(\s*["']?([^"')\s]+)|@import\s+["']([^"']+)/g);
@@ -38,28 +42,34 @@ async function linksOf(body: ArrayBuffer, type: string): Promise<string[]> {
   return [...links, ...linksOfStyle(css)];
 }
 
-async function crawl(start: string, store: KVNamespace): Promise<number> {
+async function crawl(start: string, store: KVNamespace, update: boolean): Promise<number> {
   const { origin } = new URL(start);
+  const index = (update && (await store.get<Index>(`index ${start}`, "json"))) || {};
   const seen = new Set([start]);
   const queue = [start];
-  let writes = 0;
+  const writes: Promise<unknown>[] = [];
 
-  async function visit(url: string): Promise<void> {
-    const response = await fetch(url);
-    const body = await response.arrayBuffer();
-    if (!response.ok) return;
-    const type = response.headers.get("content-type") ?? "";
-    for (const link of await linksOf(body, type)) {
-      const target = URL.parse(link.replaceAll("&amp;", "&"), url);
-      if (target?.origin !== origin) continue;
-      target.hash = "";
-      if (!seen.has(target.href)) queue.push(target.href);
-      seen.add(target.href);
-    }
+  async function keep(url: string, body: ArrayBuffer, type: string): Promise<void> {
     const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", body));
     const sha256 = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
     await store.put(url, body, { metadata: { type, sha256 } });
-    writes++;
+  }
+
+  async function visit(url: string): Promise<void> {
+    const etag = index[url]?.etag;
+    const response = await fetch(url, { headers: etag ? { "If-None-Match": etag } : {} });
+    const body = await response.arrayBuffer();
+    if (response.ok) {
+      const type = response.headers.get("content-type") ?? "";
+      writes.push(keep(url, body, type));
+      const targets = (await linksOf(body, type)).map((link) => URL.parse(link.replaceAll("&amp;", "&"), url));
+      const links = targets.flatMap((target) => (target?.origin === origin ? target.href.split("#", 1) : []));
+      index[url] = { etag: response.headers.get("etag"), links: [...new Set(links)] };
+    }
+    for (const link of index[url]?.links ?? []) {
+      if (!seen.has(link)) queue.push(link);
+      seen.add(link);
+    }
   }
 
   const running = new Set<Promise<unknown>>();
@@ -69,15 +79,35 @@ async function crawl(start: string, store: KVNamespace): Promise<number> {
       running.add(work);
     }
   }
-  return writes;
+  if (writes.length > 0) writes.push(store.put(`index ${start}`, JSON.stringify(index)));
+  return (await Promise.all(writes)).length;
+}
+
+const cache = new Map<string, { body: ArrayBuffer; type: string }>();
+let cachedBytes = 0;
+
+async function read(url: string, store: KVNamespace): Promise<Response> {
+  let file = cache.get(url);
+  if (!file) {
+    const { value, metadata } = await store.getWithMetadata<{ type: string }>(url, "arrayBuffer");
+    if (!value) return new Response(null, { status: 404 });
+    file = { body: value, type: metadata?.type ?? "" };
+    if (!cache.has(url)) cachedBytes += value.byteLength;
+    cache.set(url, file);
+    for (const [oldest, { body }] of cache) {
+      if (cachedBytes <= CACHE_BYTES) break;
+      cachedBytes -= body.byteLength;
+      cache.delete(oldest);
+    }
+  }
+  return new Response(file.body, { headers: { "Content-Type": file.type } });
 }
 
 export default {
   async fetch(request: Request, env: { SNAPSHOTS: KVNamespace }): Promise<Response> {
     const { pathname, searchParams } = new URL(request.url);
     const url = searchParams.get("url") ?? "";
-    if (pathname === "/api/crawl") return Response.json({ writes: await crawl(url, env.SNAPSHOTS) });
-    const { value, metadata } = await env.SNAPSHOTS.getWithMetadata<{ type: string }>(url, "arrayBuffer");
-    return new Response(value, { status: value ? 200 : 404, headers: { "Content-Type": metadata?.type ?? "" } });
+    if (pathname === "/api/read") return read(url, env.SNAPSHOTS);
+    return Response.json({ writes: await crawl(url, env.SNAPSHOTS, pathname === "/api/update") });
   },
 };

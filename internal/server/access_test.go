@@ -82,6 +82,7 @@ func TestOnlyTheOwnerChangesAPublicChannel(t *testing.T) {
 func TestGetChangesAndFetchesNothing(t *testing.T) {
 	in := newInstance(t, nil)
 	id := in.subscribe(api.Subscribe{URL: testChannel}).ID
+	in.Advance(time.Second)
 	getAll := func() {
 		for _, request := range append(channelRequests(id), channelRequests("p"+strings.Repeat("a", 24))...) {
 			if strings.HasPrefix(request, "GET") {

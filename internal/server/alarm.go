@@ -15,6 +15,7 @@ const (
 	retryKey     = "alarm-retry"
 	firstRetry   = 2 * time.Second
 	longestRetry = time.Hour
+	indexDelay   = 200 * time.Millisecond
 )
 
 // newsHooks run inside a channel's partition, with the owner's rights, at most once for each snapshot that it
@@ -46,18 +47,25 @@ func (c *call) runAlarm(killed bool) (err error) {
 		return directory.Watch(c.env)
 	}
 	c.owner = true
-	if c.id, err = c.service.Alarm(c.env, killed); c.id != "" {
+	news, err := c.service.Alarm(c.env, killed)
+	if c.id = news; news != "" {
 		c.tellNews()
 	}
 	if err == nil {
-		c.indexAtRest()
+		c.indexAtRest(news != "")
 	}
 	return err
 }
 
-// indexAtRest indexes for search only between updates, so that it delays none.
-func (c *call) indexAtRest() {
-	if subscription, err := c.subscription(); err != nil || !subscription.Resting() {
+// indexAtRest indexes for search only between updates, and not in the alarm that has published one: that has
+// callers waiting, and has spent its CPU time.
+func (c *call) indexAtRest(justPublished bool) {
+	subscription, err := c.subscription()
+	if err != nil || !subscription.Resting() {
+		return
+	}
+	if justPublished {
+		subscription.WakeBy(c.env.Now().Add(indexDelay))
 		return
 	}
 	again, err := c.indexSome()

@@ -91,8 +91,8 @@ func TestSpentSlicesPauseUpdatesButNotDeletion(t *testing.T) {
 	kv := in.useStrictKV()
 	id := in.subscribe(api.Subscribe{URL: in.addBusyChannel("busy", 60)}).ID
 	in.Advance(12 * time.Hour)
-	// Alarms that only index are counted with the next report.
-	if status := in.status(id); in.Alarms > 14 || !strings.Contains(status.Waiting, "quota of crawling") {
+	// Alarms that change no status, such as those that index, are reported sixteen at a time.
+	if status := in.status(id); in.Alarms > 10+16 || !strings.Contains(status.Waiting, "quota of crawling") {
 		t.Errorf("after %d alarms the status is %+v", in.Alarms, status)
 	}
 	in.owner("DELETE /api/channels/"+id, "").want(http.StatusNoContent)
