@@ -154,6 +154,7 @@ func (f *fetcher) take(s *site, n *node) *request {
 		}
 	}
 	s.inFlight++
+	r.fetch.Update, r.fetch.Force = f.run.Started.UnixNano(), f.run.Force
 	r.conditional = etag != "" || lastModified != ""
 	header := snapshot.Header("user-agent: " + UserAgent + "\naccept: " + accept + "\n")
 	header = withAny(withAny(withAny(header, "referer", referer), "if-none-match", etag), "if-modified-since", lastModified)

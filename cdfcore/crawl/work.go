@@ -38,6 +38,9 @@ type Fetch struct {
 	// Page marks a page or a frame, which a host may Draw. Redraw says that it has to look at the
 	// page again even if the site says that it has not changed.
 	Page, Redraw bool
+	// Update differs for each update, and Force says that this one may use no cache.
+	Update int64
+	Force  bool
 
 	// scanLimit is zero for a file that is not scanned; known is the hash of a body that has been.
 	scanLimit int
