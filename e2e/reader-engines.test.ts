@@ -29,7 +29,10 @@ async function open(t: TestContext, engine: Engine) {
     "/chart.svg": picture("navy", 300, 100),
     "/lights.html": htmlPage("Lights", "<p>The north buoy is dark.</p>"),
     "/frames.html": '<frameset cols="30%,*"><frame src="menu.html"><frame name="main" src="cover.html"></frameset>',
-    "/menu.html": htmlPage("Menu", '<a href="lights.html" target="main">Lights</a>'),
+    "/menu.html": htmlPage(
+      "Menu",
+      '<a href="lights.html" target="main">Lights</a> <a href="cover.html" target="_top">Home</a>',
+    ),
   }).start();
   const tab = await Tab.open(engine);
   t.after(() => Promise.all([tab.close(), publisher.stop()]));
@@ -63,6 +66,8 @@ inEachEngine("The reader", (engine) => {
       await tab.click("[role=treeitem]", "Frames");
       await tab.click("a", "Lights", [0, 0]);
       await tab.sees("h1", "Lights", [0, 1]);
+      await tab.click("a", "Home", [0, 0]);
+      await tab.sees("[aria-selected]", "Harbour");
 
       await searchIn(tab, "creme brulee");
       await tab.sees(".results mark", "Crème");

@@ -87,6 +87,9 @@ func (p *page) actOn(c *channel, action string) {
 	p.menuOpen = false
 	switch action {
 	case "update":
+		if p.unreachable {
+			go p.checkSession()
+		}
 		p.updateNow(c, true)
 	case "read-all":
 		p.saved(p.reader.Records.MarkAllRead(c.URL))

@@ -37,7 +37,7 @@ func pathIn(location js.Value) string {
 }
 
 // frameListeners are added to every copied page.
-type frameListeners struct{ click, key js.Func }
+type frameListeners struct{ click, key, load js.Func }
 
 func listener(handle func(event js.Value)) js.Func {
 	return js.FuncOf(func(_ js.Value, args []js.Value) any {
@@ -48,7 +48,9 @@ func listener(handle func(event js.Value)) js.Func {
 
 // watchFrames hears of each page that a frame of the copy loads. That event does not bubble.
 func (p *page) watchFrames(root ui.Element) {
-	p.frames = frameListeners{listener(p.clickInFrame), listener(p.pressKey)}
+	p.frames = frameListeners{listener(p.clickInFrame), listener(p.pressKey), listener(func(event js.Value) {
+		p.listenIn(event.Get("target").Get("contentDocument"))
+	})}
 	root.Call("addEventListener", "load", listener(func(event js.Value) {
 		target := ui.Wrap(event.Get("target"))
 		switch content := target.Get("contentDocument"); {
@@ -62,9 +64,18 @@ func (p *page) watchFrames(root ui.Element) {
 	}), true)
 }
 
+// listenIn covers the page's own frames too, and what they load later.
 func (p *page) listenIn(content js.Value) {
+	if !content.Truthy() {
+		return
+	}
 	content.Call("addEventListener", "click", p.frames.click)
 	content.Call("addEventListener", "keydown", p.frames.key)
+	content.Call("addEventListener", "load", p.frames.load, true)
+	inner := content.Call("querySelectorAll", "frame, iframe")
+	for i := range inner.Length() {
+		p.listenIn(inner.Index(i).Get("contentDocument"))
+	}
 }
 
 // frameLoaded also follows a frame that has moved by itself, as by a redirect.
@@ -98,20 +109,36 @@ func (p *page) clickInFrame(event js.Value) {
 		return
 	}
 	link := target.Call("closest", "a[href]:not([download]), area[href]")
-	if !link.Truthy() || !link.Get("origin").Equal(window.Get("location").Get("origin")) ||
-		!slices.Contains([]string{"", "_self", "_top", "_parent"}, strings.ToLower(link.Get("target").String())) {
+	if !link.Truthy() || !link.Get("origin").Equal(window.Get("location").Get("origin")) || !replacesPage(link) {
 		return
 	}
 	address := c.addressOf(pathIn(link))
-	if here := link.Get("ownerDocument").Get("location"); weburl.StripFragment(pathIn(link)) == weburl.StripFragment(pathIn(here)) {
+	if here := framedDocument().Get("location"); weburl.StripFragment(pathIn(link)) == weburl.StripFragment(pathIn(here)) {
 		address = c.addressOf(c.pathOf(weburl.StripFragment(p.route.page)) + link.Get("hash").String())
 	} else if !slices.Contains(pageExtensions, strings.ToLower(path.Ext(link.Get("pathname").String()))) {
 		return
 	}
-	if address != "" && address != p.route.page {
+	// The browser itself scrolls to a place that is already the address's.
+	if isHere := address == p.route.page && link.Get("hash").Truthy() && !link.Get("target").Truthy(); address != "" && !isHere {
 		event.Call("preventDefault")
 		go p.visit(route{channel: c.URL, page: address})
 	}
+}
+
+// replacesPage reports whether a link's target is the whole of the framed page, or what was the window on its site.
+func replacesPage(link js.Value) bool {
+	own, page := link.Get("ownerDocument"), framedDocument()
+	target := link.Get("target").String()
+	if base := own.Call("querySelector", "base[target]"); target == "" && base.Truthy() {
+		target = base.Get("target").String()
+	}
+	switch target = strings.ToLower(target); {
+	case !page.Truthy():
+		return false
+	case target == "_parent":
+		return own.Equal(page) || own.Get("defaultView").Get("parent").Get("document").Equal(page)
+	}
+	return target == "_top" || own.Equal(page) && (target == "" || target == "_self")
 }
 
 // moveWithinPage scrolls the frame if the route is another place in the copied page on show.

@@ -40,7 +40,7 @@ func (p *page) keepUpToDate() {
 		p.startDueUpdates()
 		p.draw()
 		time.Sleep(tick)
-		if p.owner && ticks%ticksASessionCheck == 0 {
+		if p.unreachable || p.owner && ticks%ticksASessionCheck == 0 {
 			p.checkSession()
 		}
 	}
