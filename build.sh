@@ -226,7 +226,7 @@ lint() {
   biome ci --error-on-warnings
   say "Checking types"
   local project
-  for project in $(find static worker -name tsconfig.json); do tsc --project "$project"; done
+  for project in $(find native static worker -name tsconfig.json); do tsc --project "$project"; done
 }
 
 command=${1:-build}

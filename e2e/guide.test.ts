@@ -60,12 +60,17 @@ test("a visitor searches the public channels and subscribes to one", async () =>
   assert.deepEqual(errors, []);
 });
 
-test("where the instance may not carry a channel, the page says why and offers the rest", async () => {
+test("where the instance may not carry a channel, the browser reads it, or the page says why not", async () => {
   const { page } = await newVisit(browser);
   const address = `${publisher.url}/diary.cdf`;
   const { reason } = await expectJson<{ reason: string }>(await worker.visitor(`/instance.json?url=${address}`));
+  delete publisher.headers["Access-Control-Allow-Origin"];
   await page.goto(subscribePage(worker.url, address));
-  assert.ok(await page.getByRole("radio", { name: reason }).isDisabled());
+  await page.getByText(reason).waitFor();
+  assert.ok(await page.getByRole("radio", { name: "Keep it offline" }).isDisabled());
+  publisher.headers["Access-Control-Allow-Origin"] = "*";
+  await page.reload();
+  await page.getByText("This browser copies its pages").waitFor();
   await choose(page, "Tell me when it changes");
   await read(page, "News");
 });

@@ -13,8 +13,12 @@ import (
 	"github.com/channelbar/channelbar/native/internal/web"
 )
 
-// longestTurn keeps an update whose site answers faster than it can follow from shutting out its channel's requests.
-const longestTurn = 50 * time.Millisecond
+const (
+	// longestTurn keeps an update whose site answers faster than it can follow from shutting out its channel's requests.
+	longestTurn = 50 * time.Millisecond
+	// longestWait lets an update whose site has stalled come to its checkpoint.
+	longestWait = time.Second
+)
 
 // fetcher implements platform.Fetcher.
 type fetcher struct{ work *work }
@@ -72,6 +76,8 @@ func (j *turnJobs) turnIsOver() bool { return time.Since(j.turnBegan) > longestT
 func (j *turnJobs) Wait(longest time.Duration) {
 	if j.turnIsOver() {
 		longest = 0
+	} else if longest == driver.Forever || longest > longestWait {
+		longest = longestWait
 	}
 	j.work.sleep(longest, j.Ready())
 	j.turnBegan = time.Now()

@@ -68,7 +68,9 @@ func Exports(id string) *ui.Node {
 	for _, format := range []string{"Atom", "OPML", "CDF", "Netcaster", "WARC"} {
 		links.Add(ui.Say("a", format).Attr("href", instance.ChannelPath(id)+"/export/"+strings.ToLower(format)).Flag("download", true))
 	}
-	return links
+	// These two are always sent as downloads, so that a refusal can be shown as a page.
+	return links.Add(ui.Say("a", "Book (EPUB)").Attr("href", instance.ChannelPath(id)+"/export/epub"),
+		ui.Say("a", "Kiwix archive (ZIM)").Attr("href", instance.ChannelPath(id)+"/export/zim"))
 }
 
 // Passages shows the places where a page's words have changed.

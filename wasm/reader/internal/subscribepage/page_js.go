@@ -182,7 +182,7 @@ func (p *page) obstacle(mode records.Mode) string {
 		return "this needs a channel that can be read"
 	case mode == records.Notify:
 		return ""
-	case !p.found.CanCopy():
+	case !p.found.CanKeep():
 		return cmp.Or(p.found.About.Reason, "this site is only static files, with no worker to make a copy")
 	}
 	if err := browser.CanKeepOffline(); err != nil {

@@ -93,6 +93,13 @@ func (p *page) scope() *ui.Node {
 }
 
 func (p *page) finerScope() *ui.Node {
-	return ui.El("div slot", ui.If(p.adds() && p.found.About.Owner,
-		ui.El("details", ui.Say("summary", "More about what is copied"), p.form.Scope(p.found.About))))
+	more := ui.El("details", ui.Say("summary", "More about what is copied"))
+	switch {
+	case p.adds() && p.found.About.Owner:
+		return ui.El("div slot", more.Add(p.form.Scope(p.found.About)))
+	case p.choice.Mode == records.Offline && !p.found.CanCopy() && !p.existing:
+		// This browser makes the copy, and has not been told whether the address is a page's.
+		return ui.El("div slot", more.Add(ui.El("div stack scope", p.form.Meaning("Its channel or feed, if it has one", true), p.form.Scope(api.Instance{}))))
+	}
+	return ui.El("div slot")
 }

@@ -129,6 +129,8 @@ func (p *page) choices() *ui.Node {
 		hint, obstacle := modeHints[mode], p.obstacle(mode)
 		if obstacle != "" {
 			hint = api.Sentence(obstacle)
+		} else if mode == records.Offline && !p.found.CanCopy() {
+			hint = "This browser copies its pages, to read with no connection."
 		}
 		radio := ui.El("input").Attr("type", "radio").Attr("name", "mode").Attr("value", string(mode)).
 			Attr("data-action", "mode").Flag("checked", p.choice.Mode == mode).Flag("disabled", obstacle != "")
