@@ -26,7 +26,8 @@ func (c *call) historyIsOpen() (open bool, err error) {
 // history reads the channel's history as the caller may see it. For a visitor, it must be called
 // inside the channel's partition.
 func (c *call) history() (reader history.Reader, err error) {
-	reader = history.Reader{Store: c, Zone: time.UTC, MaxBytes: c.settings.Limits.MaxScan}
+	// Two versions are read into paragraphs at once, which takes more memory than scanning one.
+	reader = history.Reader{Store: c, Zone: time.UTC, MaxBytes: c.settings.Limits.MaxScan / 4}
 	if c.owner {
 		c.setVisibility(false)
 	}

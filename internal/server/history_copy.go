@@ -9,9 +9,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 )
 
-// frontEntries is the most entries of a channel whose contents page a request that is short of time makes.
-const frontEntries = 300
-
 // serveCopyAt answers under /copy/{id}/ and /copy/{id}@{snapshot}/.
 func serveCopyAt(c *call) error {
 	id, at, isEarlier := strings.Cut(c.r.PathValue("copy"), "@")
@@ -49,10 +46,10 @@ func (c *call) withEarlier(id string, read func(*snapshot.Snapshot) error) error
 }
 
 func (c *call) sendContents(served replay.Copy, s *snapshot.Snapshot) error {
-	if s.Entries > frontEntries && c.env.ShortOfTime {
-		return errNeedsTime
-	}
 	page, err := c.cached("contents "+string(served)+" "+s.Tag(), func() ([]byte, error) {
+		if c.env.ShortOfTime {
+			return nil, errNeedsTime
+		}
 		channel, err := s.Channel(c)
 		if err != nil {
 			return nil, err

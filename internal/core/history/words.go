@@ -58,8 +58,14 @@ func edits(a, b []string) []lcs.Diff {
 	return all
 }
 
+// split gives words, and what is between them. A very long text stays whole, which bounds memory.
 func split(paragraphs []string) (tokens []string) {
-	for segments := words.FromString(strings.Join(paragraphs, "\n")); segments.Next(); {
+	const longest = 256 << 10
+	text := strings.Join(paragraphs, "\n")
+	if len(text) > longest {
+		return []string{text}
+	}
+	for segments := words.FromString(text); segments.Next(); {
 		tokens = append(tokens, segments.Value())
 	}
 	return tokens
@@ -67,8 +73,10 @@ func split(paragraphs []string) (tokens []string) {
 
 func countWords(tokens []string) (count int) {
 	for _, token := range tokens {
-		if strings.ContainsFunc(token, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
-			count++
+		for segments := words.FromString(token); segments.Next(); {
+			if strings.ContainsFunc(segments.Value(), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
+				count++
+			}
 		}
 	}
 	return count
