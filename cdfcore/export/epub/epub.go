@@ -20,6 +20,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/history"
 	"github.com/channelbar/channelbar/internal/core/locate"
 )
 
@@ -35,21 +36,19 @@ var (
 	ErrSince = errors.New("since must be a date such as 2026-03-01, a time such as 2026-03-01T08:00:00Z, or a snapshot that is still kept")
 )
 
-// ParseSince reads a date, which starts in the zone, a time as in RFC 3339, or the ID of one of the copy's snapshots.
+// ParseSince reads a date, which starts in the zone, a time, or the ID of one of the copy's snapshots.
 func ParseSince(text string, zone *time.Location, s *snapshot.Snapshot, store snapshot.Getter) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if since, err := time.ParseInLocation(layout, text, zone); err == nil {
-			return since.Add(-time.Nanosecond), nil
-		}
+	if date, isDate := history.ParseDate(text, zone); isDate {
+		return date.Add(-time.Nanosecond), nil
 	}
-	history, err := s.History(store)
+	kept, err := s.History(store)
 	if err != nil {
 		return time.Time{}, err
 	}
-	if earlier := history.At(text); earlier != nil {
+	if earlier := kept.At(text); earlier != nil {
 		return earlier.CrawledAt, nil
 	}
 	return time.Time{}, ErrSince
