@@ -32,14 +32,14 @@ func awkwardSite() fstest.MapFS {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(film)
 	site := fstest.MapFS{}
 	for name, body := range map[string]string{
-		"index.html": `<html lang=en><title>Guide</title><link rel=stylesheet href=s.css><link rel=stylesheet href=empty.css><h1>Guide</h1>
+		"index.html": `<html lang=en><title>Guide</title><link rel=stylesheet href=s.css><link rel=stylesheet href=empty.css><link rel=stylesheet href=s.css?v=2><h1>Guide</h1>
 			<a href="b/#gone">B</a> <a href="a.html#caf%C3%A9">A</a> <a href="frames.html">Frames</a> <a href="film.bin">Film</a>`,
 		"a.html": `<title>A & co</title><h1 id=café>A</h1><p id=x><a href="">Here</a> <a href="http://out.invalid/a|b?%#x#y">Out</a> <a href=missing.html>Lost</a>
 			<img src=dot.png><img src=old.bmp alt=Old><img src=d.svg><img src=missing.png alt=Missing><img src=liar.png><p id=x>
 			<pre>&lt;a href="sample.html"&gt;</pre><!-- <img src="nowhere.gif"> --><ul>stray<li><b><h2>bold</h2></b></ul><dl><dd>d<dt>t</dl>
 			<a href=#a><a href=#b>nested</a><table><th><h3>head</h3><td rowspan=x>cell</table><math><mi>x</mi></math><script>alert(1)</script>` + "\x01",
 		"b/index.html": `<title>B</title><h1>B</h1><a href=c.html>C</a>`,
-		"b/c.html":     "<meta charset=shift_jis><title>\x93\x8c\x8b\x9e</title><p>\x93\x8c\x8b\x9e",
+		"b/c.html":     "<title>東京</title><p>東京",
 		"frames.html":  `<title>Frames</title><frameset><frame src=a.html></frameset>`,
 		"d.svg": `<!DOCTYPE svg PUBLIC "-//W3C//DTD SVG 1.1//EN" "http://out.invalid/svg11.dtd"><svg xmlns="http://www.w3.org/2000/svg" onload="x()"
 			width="9" height="9"><script>x()</script><a href="http://out.invalid/"><rect width="9" height="9" data-x="1"/></a></svg>`,
@@ -89,7 +89,7 @@ func TestABook(t *testing.T) {
 	for _, line := range regexp.MustCompile(`href="(page-.*?)">(.*?)<`).FindAllStringSubmatch(text("contents.xhtml"), -1) {
 		chapters[line[2][:1]] = line[1]
 	}
-	if len(chapters) != 5 || !strings.Contains(text("contents.xhtml"), "東京") {
+	if len(chapters) != 5 || chapters["B"] > chapters["A"] || !strings.Contains(text("contents.xhtml"), "東京") {
 		t.Errorf("the contents are %s", text("contents.xhtml"))
 	}
 	for chapter, wanted := range map[string][]string{

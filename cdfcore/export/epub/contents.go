@@ -124,6 +124,7 @@ func (b *Book) arrange() {
 		c.name = fmt.Sprintf("page-%d.xhtml", len(placed))
 		return c.heading
 	}
+	byLinks := b.isAlphabetical()
 	var listed func(node *cdfcore.Node) *heading
 	listed = func(node *cdfcore.Node) *heading {
 		h := &heading{title: node.Title}
@@ -133,7 +134,7 @@ func (b *Book) arrange() {
 			}
 		}
 		for _, child := range node.Children {
-			if child.Listed() {
+			if child.Listed() && !byLinks {
 				if own := listed(child); own.chapter != nil || len(own.children) > 0 {
 					h.children = append(h.children, own)
 				}
@@ -167,6 +168,24 @@ func (b *Book) arrange() {
 		}
 	}
 	b.contents, b.chapters = top, slices.DeleteFunc(b.chapters, func(c *chapter) bool { return c.heading == nil })
+}
+
+// isAlphabetical reports whether the tree is one that was made for a site, by sorting its titles.
+// That suits looking a page up. A book is read in the order of the site's own links.
+func (b *Book) isAlphabetical() bool {
+	source, _ := weburl.Parse(b.snapshot.URL)
+	if page, _ := b.chapterAt(source); page == nil {
+		return false
+	}
+	pairs, ascending := 0, 0
+	for node := range b.channel.All {
+		for i := 1; i < len(node.Children); i++ {
+			if pairs++; strings.ToLower(node.Children[i-1].Title) <= strings.ToLower(node.Children[i].Title) {
+				ascending++
+			}
+		}
+	}
+	return 10*ascending >= 9*pairs
 }
 
 // repeatsOthers reports whether a page looks like the whole of a book on one page.

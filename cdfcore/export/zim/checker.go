@@ -49,9 +49,17 @@ func appendText(out, text []byte) []byte {
 	}
 }
 
+var changes = [...][2]string{
+	{`="` + links.Blocked, `="data:,`}, {`='` + links.Blocked, `='data:,`},
+	{` href=""`, ` href="#"`}, {` href=''`, ` href="#"`}, {` src=""`, ` src="data:,"`}, {` src=''`, ` src="data:,"`},
+}
+
 func appendTag(out, tag []byte) []byte {
-	for _, change := range [...][2]string{{`="` + links.Blocked, `="data:,`}, {`='` + links.Blocked, `='data:,`}, {` href=""`, ` href="#"`}, {` src=""`, ` src="data:,"`}} {
-		if len(tag) > len("<a>")+len(change[0]) && bytes.Contains(tag, []byte(change[0])) {
+	if bytes.IndexByte(tag, ':') < 0 && !bytes.Contains(tag, []byte(`""`)) && !bytes.Contains(tag, []byte(`''`)) {
+		return append(out, tag...)
+	}
+	for _, change := range changes {
+		if bytes.Contains(tag, []byte(change[0])) {
 			tag = bytes.ReplaceAll(tag, []byte(change[0]), []byte(change[1]))
 		}
 	}

@@ -52,6 +52,9 @@ func (c *cluster) streamed() bool {
 func (a *Archive) gather(entries []*entry) {
 	filling := map[bool]int{}
 	for _, e := range entries {
+		if e.target != nil {
+			continue
+		}
 		compressed := e.compressible() && (e.weight() <= 4*clusterBytes || e.file == nil || replay.Rewritten(e.file))
 		number, found := filling[compressed]
 		if !found || a.clusters[number].weight+e.weight() > clusterBytes {

@@ -41,7 +41,7 @@ func (a *Archive) titleOrder(wanted func(*entry) bool) (list []byte) {
 func (a *Archive) counts() string {
 	counts := map[string]int{}
 	for _, e := range a.entries {
-		if mediaType, _, _ := strings.Cut(e.mediaType, ";"); e.namespace == content {
+		if mediaType, _, _ := strings.Cut(e.mediaType, ";"); e.namespace == content && e.target == nil {
 			counts[mediaType]++
 		}
 	}

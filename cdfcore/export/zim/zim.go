@@ -11,6 +11,7 @@ import (
 	_ "embed"
 	"fmt"
 	"hash/crc32"
+	"path"
 	"slices"
 	"time"
 
@@ -112,9 +113,13 @@ func (a *Archive) own(namespace byte, path, mediaType string, data []byte) *entr
 	return a.entries[len(a.entries)-1]
 }
 
-// addFiles leaves out redirects, since links already lead to where those end.
+// addFiles leaves out redirects, since links already lead to where those end. A file that repeats another redirects to it.
 func (a *Archive) addFiles(files []*snapshot.File) map[string]*entry {
-	byURL := map[string]*entry{}
+	type sameness struct {
+		sum               [sha256.Size]byte
+		mediaType, folder string
+	}
+	byURL, first := map[string]*entry{}, map[sameness]*entry{}
 	for _, file := range files {
 		if file.Redirect != "" {
 			continue
@@ -124,7 +129,17 @@ func (a *Archive) addFiles(files []*snapshot.File) map[string]*entry {
 		if replay.Rewritten(file) || links.MediaType(e.mediaType) != "text/plain" {
 			e.mediaType = links.MediaType(e.mediaType)
 		}
-		a.entries, byURL[file.URL] = append(a.entries, e), e
+		// What is rewritten has relative links, and so is the same only within one folder.
+		key := sameness{file.SHA256, e.mediaType, ""}
+		if replay.Rewritten(file) {
+			key.folder = path.Dir(e.path) + " " + path.Dir(file.URL+"x")
+		}
+		if a.entries = append(a.entries, e); first[key] == nil {
+			first[key] = e
+		} else {
+			e.target, e.mediaType = first[key], ""
+		}
+		byURL[file.URL] = first[key]
 	}
 	return byURL
 }
