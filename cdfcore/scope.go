@@ -40,10 +40,13 @@ func (s scope) baseOfNode() string {
 	return s.base
 }
 
-// label counts a title or an abstract. One that is short costs about what it did in the file.
+// label counts a title or an abstract. Past the budget the file is refused, and its report has only their starts.
 func (s scope) label(text string) string {
-	if *s.budget -= len(text); len(text) > 200 {
-		*s.budget -= weight.Of(text) - len(text)
+	const short = 200
+	if len(text) <= short {
+		*s.budget -= len(text)
+	} else if *s.budget -= weight.Of(text); *s.budget < 0 {
+		return strings.ToValidUTF8(text[:short], "") + "…"
 	}
 	return text
 }

@@ -152,7 +152,7 @@ func (u *update) listPosts(posts *feed.Feed) {
 		if _, taken := r.StandIns[post.URL]; !taken {
 			standIn := source.StandIn{Always: post.Pageless}
 			if i < inFeed {
-				standIn.HTML = posts.StandIn(post)
+				standIn.Build = func() []byte { return posts.StandIn(posts.Posts[i]) }
 			}
 			r.StandIns[post.URL] = standIn
 		}

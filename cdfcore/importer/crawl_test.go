@@ -75,7 +75,7 @@ func TestPostsStayAfterTheyLeaveTheFeed(t *testing.T) {
 		same(t, outline(&reading.Channel.Node), all)
 		for i, node := range reading.Channel.Children {
 			standIn, known := reading.StandIns[node.URL]
-			same(t, []bool{known, standIn.HTML == nil, reading.Item(node).Departed}, []bool{true, i >= 40, i >= 40})
+			same(t, []bool{known, standIn.Page() == nil, reading.Item(node).Departed}, []bool{true, i >= 40, i >= 40})
 		}
 		same(t, outline(&s.mustUpdate(t, rss("")).Channel.Node), all)
 		reading = s.mustUpdate(t, posts(300, 1, dated))
@@ -174,7 +174,8 @@ func TestACorrectionChangesTheDigest(t *testing.T) {
 	digest := func(day string) uint64 {
 		return firstItem(t, rss("<item><link>/a</link><description>"+strings.Repeat("We sail. ", 100)+day+"</description></item>")).Digest
 	}
-	same(t, []bool{digest("Saturday") == digest("Saturday"), digest("Saturday") == digest("Sunday")}, []bool{true, false})
+	before := digest("Saturday")
+	same(t, []bool{digest("Saturday") == before, digest("Sunday") == before}, []bool{true, false})
 }
 
 func TestEnclosuresAreListedOnRequest(t *testing.T) {
@@ -195,8 +196,8 @@ func TestStandIns(t *testing.T) {
 	standIn := reading.StandIns[reading.Channel.Children[0].URL]
 	same(t, standIn.Always, true)
 	for _, part := range []string{"<h1>&lt;Gale&gt;</h1>", `<img src="gale.gif">`, `<a href="https://harbour.test/gale.mp3">`} {
-		if !strings.Contains(string(standIn.HTML), part) {
-			t.Errorf("the stand-in lacks %s:\n%s", part, standIn.HTML)
+		if !strings.Contains(string(standIn.Page()), part) {
+			t.Errorf("the stand-in lacks %s:\n%s", part, standIn.Page())
 		}
 	}
 }
