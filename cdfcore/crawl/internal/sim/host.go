@@ -28,6 +28,8 @@ type Host struct {
 	Fails func(Fault) bool
 	// Admit, if set, may decline a put.
 	Admit func(snapshot.Op) error
+	// Answered, if set, may change an answer, as a host that draws pages does.
+	Answered func(crawl.Fetch, *crawl.Result)
 	// Watch, if set, is called after each answer, while other work is still in flight.
 	Watch func()
 	// Published, if set, is given the current snapshot of each head that is written.
@@ -126,6 +128,9 @@ func (h *Host) start(work crawl.Work, room *crawl.Room) {
 	}
 	for _, fetch := range work.Fetches {
 		result, latency := h.Web.answer(h.Now, fetch)
+		if h.Answered != nil {
+			h.Answered(fetch, &result)
+		}
 		if fetch.MayHold && len(result.Body) >= crawl.HoldFrom && strings.HasSuffix(fetch.URL, ".bin") {
 			result.SHA256, result.Held = sha256.Sum256(result.Body), len(result.Body)
 		}
