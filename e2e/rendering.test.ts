@@ -12,7 +12,7 @@ import { launchBrowser, newVisit } from "./support/browser.ts";
 import { choose, read, settled, storedOnDevice, subscribePage } from "./support/publisher.ts";
 import { commandLine } from "./support/readers.ts";
 import { startSite } from "./support/site.ts";
-import { type Manifest, startWorker } from "./support/worker.ts";
+import { type Manifest, startWorker, until } from "./support/worker.ts";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -23,6 +23,7 @@ const narrowAndDark: BrowserContextOptions = { viewport: { width: 400, height: 8
 async function screenshot(url: string, options: BrowserContextOptions): Promise<string> {
   const { context, page } = await newVisit(browser, { ...options, reducedMotion: "reduce" });
   await page.goto(url, { waitUntil: "networkidle" });
+  await until(`${url} to be drawn`, () => page.evaluate(`document.querySelector(".hljs, article p") !== null`));
   // Playwright's own screenshot waits on scripts, which a copy may not run.
   const { data } = await (await context.newCDPSession(page)).send("Page.captureScreenshot");
   await context.close();
