@@ -156,7 +156,7 @@ func (u *update) run(ctx context.Context) (*crawl.Crawler, error) {
 	defer client.Close()
 	var fetcher jobs.Fetcher = client
 	if u.config.Draws {
-		renderer := render.New(u.config, client, u.folder.snapshots(), u.options.Force)
+		renderer := render.Open(u.config, client, u.folder.snapshots())
 		defer func() {
 			u.noBrowser = renderer.Trouble()
 			renderer.Close()

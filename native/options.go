@@ -15,7 +15,6 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
-	"github.com/channelbar/channelbar/native/internal/render"
 )
 
 // policy lets whoever runs the program name a local host. What that host links to gains nothing.
@@ -84,7 +83,7 @@ func (o Options) config(url string) (crawl.Config, error) {
 		Seed:         rand.Uint64(),
 		Zone:         time.Local,
 	}
-	config.Draws = !o.PagesOnly && render.Wanted(config.Subscription)
+	config.Draws = !o.PagesOnly && o.Overrides.Render != "never"
 	if o.SourceFile != "" {
 		data, err := readFile(o.SourceFile, cdfcore.MaxSize)
 		if err != nil {

@@ -31,6 +31,7 @@ func (c *crawlCommand) Run(ctx context.Context, out *bufio.Writer) error {
 	if err != nil {
 		return err
 	}
+	go paceCollector()
 	job := crawlJob{url: address.String(), dir: cmp.Or(c.Out, folderName(address)), flags: &c.crawlFlags, dryRun: c.DryRun}
 	// Crawl itself reports a folder that cannot be used.
 	known, options, _ := native.Remembered(job.dir)

@@ -18,6 +18,7 @@ type updateCommand struct {
 
 // Run goes on past a folder that fails.
 func (c *updateCommand) Run(ctx context.Context, out *bufio.Writer) (result error) {
+	go paceCollector()
 	for _, dir := range c.Dirs {
 		err := c.update(ctx, out, dir)
 		if flushed := out.Flush(); flushed != nil || ctx.Err() != nil {

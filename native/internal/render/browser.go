@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,6 +30,8 @@ var usualNames = []string{
 	"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 	`C:\Program Files\Google\Chrome\Application\chrome.exe`, `C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe`,
 }
+
+var secretVariable = regexp.MustCompile(`(?i)^[^=]*(TOKEN|PASSWORD|SECRET|KEY|SMTP|PROXY)`)
 
 // flags leave the browser without a network: every name and address fails to resolve, as does the
 // proxy that all traffic would have to take.
@@ -58,7 +62,8 @@ type chromium struct {
 	ctx   context.Context
 	stop  func()
 	// err is why it could not start.
-	err error
+	err    error
+	closed bool
 }
 
 func newChromium() *chromium {
@@ -76,6 +81,9 @@ var errNoBrowser = errors.New("No browser could draw pages") //nolint:staticchec
 func (c *chromium) running() (context.Context, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	if c.closed {
+		return nil, context.Canceled
+	}
 	if c.err == nil && (c.ctx == nil || c.ctx.Err() != nil) {
 		c.stop()
 		if err := c.start(); err != nil {
@@ -96,6 +104,7 @@ func (c *chromium) start() error {
 		return errors.New("as root, Chromium has no sandbox; use another account, or " + noSandbox)
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.Flag("no-sandbox", !sandboxed))
+	options = append(options, chromedp.NoInheritEnv, chromedp.Env(slices.DeleteFunc(os.Environ(), secretVariable.MatchString)...))
 	for name, value := range flags {
 		options = append(options, chromedp.Flag(name, value))
 	}
@@ -172,4 +181,5 @@ func (c *chromium) close() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.stop()
+	c.closed = true
 }

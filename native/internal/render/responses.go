@@ -8,6 +8,7 @@ import (
 	"math"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
@@ -25,13 +26,15 @@ const (
 
 const failedVersion = "failed"
 
-// response is a URL's answer in this update. It does not change once it is shared.
+// response is a URL's answer in this update.
 type response struct {
 	status int
 	header snapshot.Header
 	body   []byte
 	err    error
 
+	// taken says that the crawl has had it as a page or a part.
+	taken   atomic.Bool
 	hashing sync.Once
 	hash    [sha256.Size]byte
 }
@@ -138,15 +141,17 @@ func (r *responses) request(ctx context.Context, fetch crawl.Fetch) (driver.Outc
 	return outcome, &response{status: result.Status, header: result.Header, body: result.Body, err: outcome.Err}
 }
 
-// forCrawl makes the crawl's own request, unless a page has made it. A failure is the crawl's to try again.
+// forCrawl makes the crawl's own request, unless a page has made it. What the crawl asks for a second
+// time it wants afresh, but for the start page, which it reads first as the channel's source.
 func (r *responses) forCrawl(ctx context.Context, fetch crawl.Fetch) driver.Outcome {
 	found := r.claim(fetch.URL, func(got *response) bool {
-		return got.err == nil && !got.temporary() && got.status != http.StatusNotModified
+		return got.err == nil && !got.temporary() && got.status != http.StatusNotModified && !got.taken.Swap(true)
 	})
 	if found != nil {
 		return found.outcome()
 	}
 	outcome, got := r.request(ctx, fetch)
+	got.taken.Store(fetch.MayHold)
 	if outcome.Body != nil || outcome.Err != nil {
 		got = nil
 	}

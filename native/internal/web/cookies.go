@@ -65,7 +65,10 @@ func cookieFields(line string) (fields []string, expires float64, ok bool) {
 	if len(fields) < 6 {
 		return nil, 0, false
 	}
-	fields = append(fields[:6:6], strings.TrimSpace(strings.Join(fields[6:], " ")))
+	fields = append(fields[:6:6], strings.Join(fields[6:], " "))
+	for i := range fields {
+		fields[i] = strings.TrimSpace(fields[i])
+	}
 	expires, err := strconv.ParseFloat(fields[4], 64)
 	return fields, expires, (err == nil || fields[4] == "") && httpguts.ValidHeaderFieldValue(fields[5]+fields[6])
 }

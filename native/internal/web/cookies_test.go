@@ -34,7 +34,7 @@ func TestACookieFileAsPeopleSaveIt(t *testing.T) {
 	for name, file := range map[string]string{
 		"clean": cookieFile, "UTF-16": wide, "BOM": "\ufeff" + cookieFile,
 		"CRLF": strings.ReplaceAll(cookieFile, "\n", "\r\n"), "CR": strings.ReplaceAll(cookieFile, "\n", "\r"),
-		"pasted": strings.ReplaceAll(cookieFile, "\t", "   "),
+		"pasted": strings.ReplaceAll(cookieFile, "\t", "   "), "padded": strings.ReplaceAll(cookieFile, "\t", " \t "),
 	} {
 		if got := sent(file, "https://www.a.test/docs/a"); got != `sid="x=y"; wide=1; blank=` {
 			t.Errorf("%s: got %s", name, got)
