@@ -32,7 +32,7 @@ type Ledger struct {
 	NextSerial int `json:"nextSerial,omitempty"`
 	// Unsure are values that were handed to the host and are not known to be written.
 	Unsure []Value `json:"unsure,omitempty"`
-	// Retired are in the order in which they fall due.
+	// Retired is a queue: none is deleted before those ahead of it are due.
 	Retired []Retired `json:"retired,omitempty"`
 	// Writes counts the running update's successful puts.
 	Writes int `json:"writes,omitempty"`
@@ -134,13 +134,11 @@ func (l *Ledger) Empty() bool {
 }
 
 // NextCleanUp is when the next value may be deleted, or zero.
-func (l *Ledger) NextCleanUp() (next time.Time) {
-	for _, retired := range l.Retired {
-		if !retired.After.IsZero() && (next.IsZero() || retired.After.Before(next)) {
-			next = retired.After
-		}
+func (l *Ledger) NextCleanUp() time.Time {
+	if len(l.Retired) == 0 {
+		return time.Time{}
 	}
-	return next
+	return l.Retired[0].After
 }
 
 func (l *Ledger) usedParts() map[int]bool {

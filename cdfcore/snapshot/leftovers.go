@@ -3,18 +3,17 @@ package snapshot
 import (
 	"maps"
 	"slices"
-	"time"
 )
 
 // dropLeftovers gives up what earlier attempts at this staging wrote in vain. Otherwise each restart
 // would take more of a store that may be nearly full. Unless keepShards is set, that includes the
 // parts which this attempt might have made again.
-func (s *staging) dropLeftovers(now time.Time, keepShards bool) {
+func (s *staging) dropLeftovers(keepShards bool) {
 	w, l := s.writer, s.writer.ledger
 	retire := func(value Value, urgent bool) {
-		after := now
+		after := s.now
 		if !urgent {
-			after = now.Add(w.grace)
+			after = s.now.Add(w.grace)
 		}
 		l.enqueue(Retired{Value: Value{Number: value.Number, Size: value.Size}, After: after, Urgent: urgent})
 		w.unsaved = true

@@ -21,6 +21,8 @@ type staging struct {
 	task
 	writer *Writer
 	edits  int
+	// now is when the steps were last advanced.
+	now    time.Time
 	steps  []*step
 	cache  map[int][]byte
 	cached int
@@ -82,7 +84,7 @@ func (w *Writer) begin(now time.Time, task task) {
 		do(s.survey),
 		do(func() {
 			plan := s.planPacks()
-			s.dropLeftovers(now, len(plan) == 0 && !again)
+			s.dropLeftovers(len(plan) == 0 && !again)
 			s.spans = nil
 			s.next(plan...)
 		}),

@@ -46,6 +46,7 @@ func (w *Writer) advance(now time.Time) {
 		if first.number != 0 && !cached || first.afterWrites && len(w.puts) > 0 {
 			return
 		}
+		s.now = now
 		s.runFirst(value)
 		s = w.staging
 	}
