@@ -76,7 +76,10 @@ func (x *folderIndex) update(ctx context.Context, folder *native.Folder, damaged
 	_, err = x.index.Update(pages, search.UpdateOptions{
 		Source: folder.Snapshot.Tag(), Readers: runtime.GOMAXPROCS(0), Enough: func() bool { return ctx.Err() != nil },
 	})
-	return errors.Join(err, ctx.Err())
+	if err != nil && ctx.Err() == nil {
+		tell("Not every page could be indexed, so results may be missing: " + err.Error())
+	}
+	return ctx.Err()
 }
 
 // indexFiles is a search.Store of files. Nothing is synced: what a crash damages is noticed, and made again.

@@ -36,6 +36,19 @@ type heading struct {
 	title    string
 	chapter  *chapter
 	children []*heading
+	// parent and depth are set for a page that was placed by a link to it.
+	parent *heading
+	depth  int
+}
+
+// maxLinkedDepth keeps pages that each link only to the next from nesting without end.
+const maxLinkedDepth = 3
+
+func (h *heading) adopt(child *heading) {
+	if h.depth == maxLinkedDepth {
+		h = h.parent
+	}
+	child.parent, child.depth, h.children = h, h.depth+1, append(h.children, child)
 }
 
 // choose makes a chapter of each page that is wanted.
@@ -154,7 +167,7 @@ func (b *Book) arrange() {
 		for i := 0; i < len(placed); i++ {
 			for _, child := range placed[i].targets {
 				if child.heading == nil && !child.unlisted && may(placed[i], child) {
-					placed[i].heading.children = append(placed[i].heading.children, place(child, ""))
+					placed[i].heading.adopt(place(child, ""))
 				}
 			}
 		}

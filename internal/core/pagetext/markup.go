@@ -263,6 +263,7 @@ func (r *reader) push(e element) {
 func (r *reader) popTo(depth int) {
 	if e := &r.open[depth]; e.mount && !e.unseen && len(r.text)-e.textBefore < nearlyEmpty/2 {
 		r.emptyMount = true
+		r.emptyApp = r.emptyApp || e.tag == 0 || is(e.id, "app") || is(e.id, "root")
 	}
 	r.open = r.open[:depth]
 	r.top = &r.open[depth-1]

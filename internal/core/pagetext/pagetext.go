@@ -151,7 +151,9 @@ func (r *reader) page() Page {
 			page.Links = append(page.Links, refs[part.start:part.end])
 		}
 	}
-	page.NeedsScripts = r.scripted && !r.leadsOn && static < nearlyEmpty && (static == 0 || r.emptyMount) && len(page.Images) <= 1
+	// One picture is a page's content, unless it stands where a program is to be mounted.
+	awaitsScript := len(page.Images) == 0 && (static == 0 || r.emptyMount) || len(page.Images) == 1 && r.emptyApp
+	page.NeedsScripts = r.scripted && !r.leadsOn && static < nearlyEmpty && awaitsScript
 	return page
 }
 

@@ -121,11 +121,13 @@ func TestNeedsScripts(t *testing.T) {
 		`<div id=app>Loading…</div><script src=d.js></script>`:                                                                                       true,
 		`<noscript>You need to enable JavaScript to run this app, which is a very good one.</noscript><div id=root></div><script src=a.js></script>`: true,
 		`<nav>Home</nav><app-root></app-root><script src=a.js></script>`:                                                                             true,
-		`<div id=app>Loading…</div>`:                                                       false,
-		`<h1>Short page</h1><script src=count.js></script>`:                                false,
-		`<script>x()</script><frameset><frame src=a.html></frameset>`:                      false,
-		`<meta http-equiv=refresh content="0;URL=b.html"><script>location="b"</script>`:    false,
-		`<div id=ad></div><script></script><p>` + strings.Repeat("A page with words. ", 5): false,
+		`<div id=app><img src=spinner.gif></div><script src=a.js></script>`:                                                                          true,
+		`<div id=photo><img src=cat.jpg></div><script src=count.js></script>`:                                                                        false,
+		`<div id=app>Loading…</div>`:                                                                                                                 false,
+		`<h1>Short page</h1><script src=count.js></script>`:                                                                                          false,
+		`<script>x()</script><frameset><frame src=a.html></frameset>`:                                                                                false,
+		`<meta http-equiv=refresh content="0;URL=b.html"><script>location="b"</script>`:                                                              false,
+		`<div id=ad></div><script></script><p>` + strings.Repeat("A page with words. ", 5):                                                           false,
 	} {
 		if got := read(body).NeedsScripts; got != want {
 			t.Errorf("%s: %v", body, got)

@@ -60,7 +60,7 @@ type reader struct {
 	// anchor is the first id since the last text.
 	anchor []byte
 
-	scripted, emptyMount bool
+	scripted, emptyMount, emptyApp bool
 	// leadsOn is set by a frame, a player or a refresh: content that needs no text.
 	leadsOn bool
 }
