@@ -67,7 +67,7 @@ func newRanking(sources []*source, q query) *ranking {
 	r := &ranking{shares: make([]float64, len(q.terms)), wanted: q.whole}
 	pages, words, passages := 0, 0, 0
 	for _, s := range sources {
-		pages, words, passages = pages+len(s.table.pages), words+s.table.words, passages+s.table.passages
+		pages, words, passages = pages+len(s.table.pages), words+s.table.words, passages+s.passages
 	}
 	r.meanLength = float64(words+1) / float64(pages+1)
 	total := 0.0
