@@ -19,7 +19,6 @@ const (
 	// are then worked on largeBodiesBytes at a time.
 	smallBody        = 64 << 10
 	largeBodiesBytes = 16 << 20
-	bodyTimeout      = 2 * time.Minute
 	// A client has pieceTimeout to take each piece of an answer.
 	piece        = 256 << 10
 	pieceTimeout = 2 * time.Minute
@@ -94,7 +93,6 @@ func (x *exchange) readBody(limit int64) (body []byte, err error) {
 		return nil, platform.ErrTooLarge
 	}
 	control := http.NewResponseController(x.ResponseWriter)
-	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
 	stop := context.AfterFunc(x.work.ctx, func() { _ = control.SetReadDeadline(time.Now()) })
 	defer stop()
 

@@ -86,7 +86,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 	web := &http.Server{
 		Handler:           handler{host, origins, server.Serves},
-		ReadHeaderTimeout: 20 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ReadHeaderTimeout: 20 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
