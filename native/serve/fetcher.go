@@ -33,7 +33,7 @@ func (f fetcher) Open(config crawl.Config) platform.Jobs {
 	opened := &turnJobs{client: client, work: f.work, turnBegan: time.Now()}
 	var asked jobs.Fetcher = client
 	if config.Draws {
-		opened.renderer = render.New(config, client, folder.Values, false)
+		opened.renderer = render.Open(config, client, folder.Values)
 		asked = opened.renderer
 	}
 	opened.Jobs = jobs.New(f.work.ctx, asked, folder.Values)
