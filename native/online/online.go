@@ -10,10 +10,12 @@ import (
 	"strconv"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/cdfcore/crawl"
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/lint"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
+	"github.com/channelbar/channelbar/internal/core/locate"
 	"github.com/channelbar/channelbar/native"
 )
 
@@ -54,7 +56,7 @@ func survey(ctx context.Context, channel *cdfcore.Channel, address string, resou
 		return snapshot.Totals{}, err
 	}
 	defer os.RemoveAll(dir)
-	outcome, err := native.Crawl(ctx, address, dir, native.Options{Source: string(cdfcore.Write(channel))})
+	outcome, err := native.Crawl(ctx, address, dir, native.Options{Source: string(cdfcore.Write(channel)), Overrides: crawl.Overrides{Render: "never"}})
 	if err != nil {
 		return snapshot.Totals{}, err
 	}
@@ -123,14 +125,17 @@ func index(manifest *snapshot.Manifest) findings {
 	return f
 }
 
-// longestChain ends a walk along redirects or links that goes round in a circle.
+// longestChain ends a walk along links that goes round in a circle.
 const longestChain = 64
 
 func (f findings) destination(url string) string {
-	for hops := 0; f.redirects[url] != "" && hops < longestChain; hops++ {
-		url = f.redirects[url]
+	start, err := weburl.Parse(url)
+	if err != nil {
+		return url
 	}
-	return url
+	// Every URL counts as stored, so that no other spelling stands in for a dead one.
+	last, _, _ := locate.Follow(start, func(url string) (string, bool) { return f.redirects[url], true })
+	return last
 }
 
 func (f findings) listedAncestor(url string, listed map[string]bool) string {
