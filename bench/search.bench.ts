@@ -1,7 +1,7 @@
 /** Python's manual: indexing and searching beside Pagefind, and a ZIM beside zimwriterfs. */
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { launchBrowser } from "../e2e/support/browser.ts";
@@ -43,7 +43,6 @@ const site = await startSite({ dir: manual });
 const searchFolder = (query: string) => run(program, "search", copy, query, "--json");
 
 async function indexing(): Promise<void> {
-  const changed = join(manual, "library/json.html");
   const results = await paired({
     pagefind() {
       remove(peerIndex);
@@ -56,8 +55,8 @@ async function indexing(): Promise<void> {
       return timed(() => searchFolder("json"));
     },
     async onePage() {
-      writeFileSync(changed, readFileSync(changed, "utf8").replace("lightweight", "very lightweight"));
-      run(program, "update", copy, "--force");
+      await site.change(1);
+      assert.match(run("sh", "-c", '"$0" update "$1" --force 2>&1', program, copy), /\b[12] (changed|minor)/);
       return (await timed(() => searchFolder("json"))) - (await timed(() => searchFolder("json")));
     },
   });
@@ -111,7 +110,10 @@ async function onInstance(host: Host): Promise<string[]> {
     const { id } = await worker.subscribe(`${site.origin}/`, { as: "site" });
     const search = async (q: string) =>
       expectJson<{ indexing?: string[] }>(await worker.owner(`/api/search?${new URLSearchParams({ q, channel: id })}`));
-    const indexed = await timed(() => until("the index", async () => !(await search("json")).indexing));
+    // workerd may close a kept connection during a long slice.
+    const indexed = await timed(() =>
+      until("the index", async () => !(await search("json").catch(() => ({ indexing: [id] }))).indexing),
+    );
     const row = [host, ...(await timesOf(search)), duration(indexed)];
     for (const format of ["epub", "zim"]) {
       const download = async () => {

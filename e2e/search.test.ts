@@ -10,8 +10,7 @@ import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 import { promisify } from "node:util";
 import { root } from "../worker/scripts/local.ts";
-import { launchBrowser, newVisit } from "./support/browser.ts";
-import { type Site, startSite } from "./support/site.ts";
+import { type FileServer, launchBrowser, newVisit, serveFiles } from "./support/browser.ts";
 import { expectJson, startWorker } from "./support/worker.ts";
 
 interface Found {
@@ -23,14 +22,14 @@ const channelbar = (...args: string[]) => promisify(execFile)(program, args);
 const puddings = (time: string) =>
   `<!doctype html><meta charset=utf-8><title>Puddings</title><h1>Puddings</h1><h2 id=burnt>Burnt cream</h2><p>A crème brûlée takes ${time}.`;
 let folder: string;
-let site: Site;
+let site: FileServer;
 
 before(async () => {
   folder = await mkdtemp(join(tmpdir(), "channelbar-"));
   await mkdir(join(folder, "site"));
   await writeFile(join(folder, "site/index.html"), "<title>Recipes</title><a href=puddings.html>Sweet</a>");
   await writeFile(join(folder, "site/puddings.html"), puddings("an hour"));
-  site = await startSite({ dir: join(folder, "site") });
+  site = await serveFiles(join(folder, "site"));
 });
 
 after(async () => {
@@ -41,7 +40,7 @@ after(async () => {
 test("an instance searches a copy at once, and exports it", async (t) => {
   const worker = await startWorker();
   t.after(() => worker.close());
-  const { id } = await worker.subscribe(`${site.origin}/`);
+  const { id } = await worker.subscribe(site.url);
   const { results } = await expectJson<Found>(await worker.owner("/api/search?q=creme+brul"));
   assert.deepEqual(
     results.map((result) => result.snippet),
@@ -57,7 +56,7 @@ test("an instance searches a copy at once, and exports it", async (t) => {
 
 test("a folder opens in the reader with search and history, and only with its token", async (t) => {
   const copy = join(folder, "copy");
-  await channelbar("crawl", `${site.origin}/`, "--out", copy);
+  await channelbar("crawl", site.url, "--out", copy);
   await writeFile(join(folder, "site/puddings.html"), puddings("all day long"));
   await channelbar("update", copy, "--force");
   const opened = spawn(program, ["open", copy], { stdio: ["ignore", "pipe", "ignore"] });
@@ -70,7 +69,7 @@ test("a folder opens in the reader with search and history, and only with its to
   const listed = await ask("/api/channels");
   assert.equal(listed.headers.get("Access-Control-Allow-Origin"), null);
   const id = (await expectJson<{ channels: { id: string }[] }>(listed)).channels[0]?.id;
-  const page = new URLSearchParams({ url: `${site.origin}/puddings.html` });
+  const page = new URLSearchParams({ url: `${site.url}puddings.html` });
   const versions = await ask(`/api/channels/${id}/snapshots?${page}`);
   const earlier = (await expectJson<{ snapshots: { copy: string }[] }>(versions)).snapshots[1]?.copy ?? "";
   const shown = await ask(earlier);
