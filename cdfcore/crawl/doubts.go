@@ -149,13 +149,14 @@ func (d *doubts) review() (again bool) {
 			}
 		}
 	}
+	known := len(d.ofOne)
 	for n := range d.table.all() {
 		if n.kept && n.record.reason == snapshot.ReasonDoubtful && n.record.doubt != nil {
 			d.ofOne[n.record.doubt.answer] = true
 		}
 	}
 	for n := range d.table.all() {
-		again = again || len(d.ofOne) > 0 && n.kept && n.record == n.answer && d.believed(n) != n.answer
+		again = again || len(d.ofOne) > known && n.kept && n.record == n.answer && d.believed(n) != n.answer
 	}
 	return again
 }

@@ -147,3 +147,12 @@ func TestChangesThatNoReaderSeesAreMinor(t *testing.T) {
 		t.Errorf("after a real change: %+v", entry)
 	}
 }
+
+func TestANewPageIsNotStoredAsAnAnswerThatIsDoubtedForOne(t *testing.T) {
+	h := harbour(t, "feed", topics)
+	publishHarbour(h.Web, home, append([]string{"fresh"}, topics...))
+	have(h, onlyAt([]string{"fresh", "weather"}, badDays["nothing"]))
+	if manifest := h.Refresh(false); !entryOf(t, manifest, home+"fresh").StandIn || h.Crawler().Status().Doubted != 2 {
+		t.Errorf("%+v", manifest.Entries)
+	}
+}
