@@ -98,7 +98,7 @@ inEachEngine("a copy", (engine) => {
     test(`${name} shows sprites, masks, filters, fonts and subtitles`, async () => {
       const look = async (url: string) => {
         await tab.goto(url);
-        await tab.until("document.querySelector('track').track.cues?.length === 1");
+        await tab.until("Object.assign(document.querySelector('track').track, { mode: 'hidden' }).cues?.length === 1");
         assert.equal(await tab.evaluate("document.fonts.load('9px Own').then((fonts) => fonts.length)"), 1);
         await sleep(500);
         return tab.screenshot();

@@ -84,7 +84,7 @@ func safeExtension(written, contentType string) string {
 		return byType
 	case links.Scannable(mediaType):
 		return ".xml"
-	case major == "text" || strings.HasSuffix(minor, "cdf"):
+	case major == "text" || strings.TrimPrefix(minor, "x-") == "cdf":
 		return ".txt"
 	}
 	return ".bin"

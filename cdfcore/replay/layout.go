@@ -5,6 +5,8 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"html"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/channelbar/channelbar/cdfcore/links"
@@ -79,8 +81,8 @@ func (l *Layout) Render(buffer []byte, file *snapshot.File, body []byte) []byte 
 	saving := saving{Layout: l, name: l.places[file.URL].name}
 	if file.Redirect != "" {
 		url, _ := weburl.Parse(file.Redirect)
-		path := saving.link(links.Link{URL: url, Kind: links.Refresh})
-		return ownPage("Moved", folderPolicy, refreshTag("0; url="+path), `<p><a href="`+html.EscapeString(path)+`">This page has moved.</a></p>`)
+		moved := saving.link(links.Link{URL: url, Kind: links.Refresh})
+		return ownPage("Moved", folderPolicy, refreshTag("0; url="+moved), `<p><a href="`+html.EscapeString(moved)+`">This page has moved.</a></p>`)
 	}
 	contentType := savedType(file, saving.name, body)
 	if contentType == "" {
@@ -96,6 +98,9 @@ func (l *Layout) Render(buffer []byte, file *snapshot.File, body []byte) []byte 
 	return body
 }
 
+// neverSniffed are extensions that browsers know, whose files may well begin with a tag.
+var neverSniffed = []string{".txt", ".md", ".bin"}
+
 // savedType is what a browser may take a saved file for, or empty if that is nothing to rewrite.
 func savedType(file *snapshot.File, name string, body []byte) string {
 	switch {
@@ -103,7 +108,7 @@ func savedType(file *snapshot.File, name string, body []byte) string {
 		return "text/html" // as its name says
 	case Rewritten(file):
 		return ContentType(file)
-	case strings.HasSuffix(name, ".txt"):
+	case slices.Contains(neverSniffed, path.Ext(name)):
 		return ""
 	}
 	// Given an extension that it does not know, a browser looks at the content.
