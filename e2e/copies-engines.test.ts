@@ -105,12 +105,6 @@ inEachEngine("a copy", (engine) => {
       };
       const live = await look(`${exhibit.origin}/guarded.html`);
       const copied = await look(copyOf("/guarded.html"));
-      if (process.env.SHOTS)
-        for (const [n, b] of [
-          ["live", live],
-          [name, copied],
-        ])
-          (await import("node:fs")).writeFileSync(`/tmp/br/${engine}-${n}.png`, b);
       assert.ok(copied.equals(live), "the screenshots differ");
     });
   }

@@ -72,11 +72,7 @@ export class Tab {
   }
 
   /** Waits for an expression to be truthy, through navigations, and gives its value. */
-  async until<T = unknown>(
-    expression: string,
-    frame: FramePath = [],
-    timeout = Number(process.env.PATIENCE ?? 60_000),
-  ): Promise<T> {
+  async until<T = unknown>(expression: string, frame: FramePath = [], timeout = 60_000): Promise<T> {
     for (const deadline = Date.now() + timeout; ; await sleep(100)) {
       let failure: unknown;
       const value = await this.evaluate<T>(expression, frame).catch((error) => {

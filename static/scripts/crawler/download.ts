@@ -65,6 +65,11 @@ async function digest(body: Uint8Array<ArrayBuffer>): Promise<Downloaded> {
 }
 
 async function read(response: Response, maxBytes: number, onChunk: () => void): Promise<Downloaded> {
+  // A stream costs more than a small file does. The limit allows for a body that unpacks a thousandfold.
+  if (Number(response.headers.get("Content-Length") ?? Number.NaN) <= 64 << 10) {
+    const whole = new Uint8Array(await response.arrayBuffer());
+    return whole.length > maxBytes ? { failure: "too-large" } : digest(whole);
+  }
   const reader = response.body?.getReader();
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let length = 0;

@@ -83,6 +83,8 @@ func (h *Host) copyOf(id string) replay.Copy {
 func limitsFor(wish crawl.Subscription) crawl.Limits {
 	limits := crawl.DefaultLimits()
 	limits.MaxBytes = min(cmp.Or(wish.MaxBytes, defaultMaxBytes), mostMaxBytes)
+	// The browser keeps to its own number of connections, and fills them while the crawl reads a page.
+	limits.InFlight = 16
 	return limits
 }
 
