@@ -29,11 +29,6 @@ func Open(config crawl.Config, fetcher jobs.Fetcher, store snapshot.Getter) *Ren
 	return &Renderer{config: config, fetcher: fetcher, store: store}
 }
 
-// New is Open.
-func New(config crawl.Config, fetcher jobs.Fetcher, store snapshot.Getter, _ bool) *Renderer {
-	return Open(config, fetcher, store)
-}
-
 // Fetch implements jobs.Fetcher.
 func (r *Renderer) Fetch(ctx context.Context, fetch crawl.Fetch) driver.Outcome {
 	r.mutex.Lock()
