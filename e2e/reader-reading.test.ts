@@ -297,7 +297,7 @@ test("a gleaming page says what changed where history is open, and a minor chang
   await republish(page, channel);
   await read(page, "Lights");
   await page.getByRole("button", { name: "What changed" }).click();
-  assert.deepEqual(await page.locator(".passage :is(del, ins)").allInnerTexts(), ["dark.", "lit."]);
+  assert.deepEqual(await page.locator(".passage :is(del, ins)").allInnerTexts(), ["dark", "lit"]);
   await assertAccessible(page);
   await page.getByRole("link", { name: "History" }).click();
   await page.locator(".versions del").waitFor();
