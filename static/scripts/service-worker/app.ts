@@ -54,8 +54,17 @@ function match(file: string): Promise<Response | undefined> {
   return caches.match(file, { cacheName, ignoreVary: true });
 }
 
+const arriving = new Map<string, Promise<void>>();
+
+async function keepIfAbsent(file: string): Promise<void> {
+  if (!(await match(file))) await keep(await caches.open(cacheName), file);
+}
+
+/** Those who ask at the same time share one download. */
 export async function keepLazily(file: string): Promise<Response | undefined> {
-  if (!(await match(file))) await keep(await caches.open(cacheName), file).catch(() => undefined);
+  const keeping = arriving.get(file) ?? keepIfAbsent(file).finally(() => arriving.delete(file));
+  arriving.set(file, keeping);
+  await keeping.catch(() => undefined);
   return match(file);
 }
 

@@ -8,6 +8,8 @@ import { fromCrawler } from "./versions.ts";
 declare const self: ServiceWorkerGlobalScope;
 
 const scope = self.registration.scope;
+/** The reader's page, and its Web Workers. */
+const readerFiles = ["reader.html", "reader-text.js", "crawler.js"];
 
 self.addEventListener("install", (event) => event.waitUntil(cacheApp().then(() => self.skipWaiting())));
 self.addEventListener("activate", (event) => event.waitUntil(dropOldApps().then(() => self.clients.claim())));
@@ -47,8 +49,7 @@ async function answer(event: FetchEvent, stored: () => Promise<Response | undefi
 }
 
 async function isForReader({ request, clientId }: FetchEvent): Promise<boolean> {
-  const isReader = (url: string) =>
-    [`${scope}reader.html`, `${scope}reader-text.js`].some((own) => url.startsWith(own));
+  const isReader = (url: string) => readerFiles.some((file) => url.startsWith(scope + file));
   if (request.mode === "navigate") return request.destination !== "document" || isReader(request.url);
   const asking = self.clients.get(clientId);
   // Firefox names a Web Worker only once its script has run, which may be waiting for this very file.

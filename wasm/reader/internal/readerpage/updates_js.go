@@ -97,10 +97,7 @@ func (p *page) update(ctx context.Context, c *channel) {
 		p.report(err)
 	}
 	var keeping sync.WaitGroup
-	if c.Mode == records.Offline && browser.CanKeepOffline() == nil {
-		// A copy is to be searched with no connection. Without this file it can still be read.
-		keeping.Go(func() { _ = browser.KeepForOffline("reader-text.wasm") })
-	}
+	keeping.Go(func() { keepModulesFor(c.Subscription) })
 	copied := c.Copy
 	browser.Exclusively(c.URL, func() {
 		c.status, err = p.reader.Update(ctx, c.URL, func(progress offline.Progress) {
@@ -126,6 +123,19 @@ func (p *page) update(ctx context.Context, c *channel) {
 	}
 	p.planNext(c, err)
 	p.saved(nil)
+}
+
+// keepModulesFor stores what it takes to search a copy, and to remove it, with no connection. The copy
+// can be read without them, and the next update tries again.
+func keepModulesFor(subscription records.Subscription) {
+	if subscription.Mode != records.Offline || browser.CanKeepOffline() != nil {
+		return
+	}
+	files := []any{"reader-text.wasm"}
+	if subscription.CrawledHere() {
+		files = append(files, "crawler.js", "crawler.wasm")
+	}
+	_ = browser.KeepForOffline(files...)
 }
 
 // checkSite starts a crawl, where that is this reader's to do.
