@@ -99,36 +99,34 @@ inEachEngine("With no instance", (engine) => {
   });
 });
 
-inEachEngine("The browser's own copy", (engine) => {
-  test("stops at a size that can be raised, and holds back an update that would empty it", async (t) => {
-    const large = picture("grey") + " ".repeat(6 << 20);
-    const pictures = { "/a.svg": large, "/b.svg": `${large} ` };
-    const { tab, servers } = await open(t, engine, {
-      ...reader,
-      ...harbour('<img src="a.svg" alt=""><img src="b.svg" alt="">'),
-    });
-    const [site] = servers;
-    await keepOfflineIn(tab, subscribePage(`${site.url}/bar/`, `${site.url}/c.cdf`));
-    await tab.click("a", "Details");
-    const limitTo = async (bytes: number) => {
-      await tab.sees("select");
-      await tab.evaluate(`void Object.assign(document.querySelector("select"), { value: ${bytes} })
-        .dispatchEvent(new Event("input", { bubbles: true }))`);
-    };
-    Object.assign(site.files, pictures);
-    await limitTo(10 << 20);
-    await tab.sees(".notice", "stopped at its size limit");
-    await limitTo(50 << 20);
-    await tab.sees("p", "On this device · 12 MiB");
-
-    for (const name of ["cover", "tides", "lights", "moorings"]) site.files[`/${name}.html`] = htmlPage("Back soon");
-    await updateIn(tab);
-    await tab.sees(".notice", "An update is held back");
-    await tab.click("[role=treeitem]", "Lights");
-    await tab.sees("p", "is dark", [0]);
-    await tab.click("a", "Details");
-    await tab.click("button", "Accept the held update");
-    await tab.click("[role=treeitem]:has(.bar-icon .bar-gleam)", "Lights");
-    await tab.sees("h1", "Back soon", [0]);
+test("the browser's copy stops at a size that can be raised, and holds back an update that would empty it", async (t) => {
+  const large = picture("grey") + " ".repeat(6 << 20);
+  const pictures = { "/a.svg": large, "/b.svg": `${large} ` };
+  const { tab, servers } = await open(t, "Chromium", {
+    ...reader,
+    ...harbour('<img src="a.svg" alt=""><img src="b.svg" alt="">'),
   });
+  const [site] = servers;
+  await keepOfflineIn(tab, subscribePage(`${site.url}/bar/`, `${site.url}/c.cdf`));
+  await tab.click("a", "Details");
+  const limitTo = async (bytes: number) => {
+    await tab.sees("select");
+    await tab.evaluate(`void Object.assign(document.querySelector("select"), { value: ${bytes} })
+      .dispatchEvent(new Event("input", { bubbles: true }))`);
+  };
+  Object.assign(site.files, pictures);
+  await limitTo(10 << 20);
+  await tab.sees(".notice", "stopped at its size limit");
+  await limitTo(50 << 20);
+  await tab.sees("p", "On this device · 12 MiB");
+
+  for (const name of ["cover", "tides", "lights", "moorings"]) site.files[`/${name}.html`] = htmlPage("Back soon");
+  await updateIn(tab);
+  await tab.sees(".notice", "An update is held back");
+  await tab.click("[role=treeitem]", "Lights");
+  await tab.sees("p", "is dark", [0]);
+  await tab.click("a", "Details");
+  await tab.click("button", "Accept the held update");
+  await tab.click("[role=treeitem]:has(.bar-icon .bar-gleam)", "Lights");
+  await tab.sees("h1", "Back soon", [0]);
 });

@@ -1,9 +1,11 @@
 // From a button on another site to a copy that is read with no network, on real workerd.
 
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { after, type TestContext, test } from "node:test";
 import type { FrameLocator, Page } from "playwright-core";
 import { assertAccessible, launchBrowser, newVisit } from "./support/browser.ts";
+import { asOwner, openTab } from "./support/guide.ts";
 import {
   choose,
   gleaming,
@@ -122,18 +124,12 @@ test("a button leads to a copy that is read offline, gleams, and reports its vie
   assert.deepEqual(fetched, ["lights.html"]);
   await update(page);
 
-  const owner = await newVisit(browser);
-  t.after(() => owner.context.close());
-  await owner.page.goto(worker.signInUrl);
-  await owner.page
-    .getByRole("listitem")
-    .filter({ hasText: new URL(channel).host })
-    .getByRole("button", { name: "Page views" })
-    .click();
-  await owner.page.getByRole("img", { name: /: 0 online, 3 offline$/ }).waitFor();
-  const rows = await owner.page.getByRole("table", { name: "Views by item" }).locator("tbody tr").allInnerTexts();
+  const owner = await asOwner(t, browser, worker);
+  await openTab(owner, id, "Page views");
+  await owner.getByRole("img", { name: /: 0 online, 3 offline$/ }).waitFor();
+  const rows = await owner.getByRole("table", { name: "Views by item" }).locator("tbody tr").allInnerTexts();
   assert.deepEqual(rows, ["Tides\t0\t2", "Lights\t0\t1"]);
-  await assertAccessible(owner.page);
+  await assertAccessible(owner);
 
   await read(page, "Lights", "Lights out");
   await page.locator(".bar-gleam").first().waitFor({ state: "detached" });
@@ -175,7 +171,7 @@ test("a full disk keeps the old copy, and the next sync brings the new one", asy
   await limit(usage + 500_000);
 
   publisher.files["/lights.html"] = htmlPage("Lights out");
-  publisher.files["/tides.html"] = htmlPage("Spring tides", `<!--${"~".repeat(2_000_000)}-->`);
+  publisher.files["/tides.html"] = htmlPage("Spring tides", `<!--${randomBytes(1_500_000).toString("base64")}-->`);
   await worker.refresh((await statusOf(channel)).id);
   await update(page);
   await page.getByText("no room for the new copy").waitFor();
