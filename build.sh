@@ -203,7 +203,7 @@ test_all() {
   test_go
   CHANNELBAR_HOST=workerd test_end_to_end e2e/*.test.ts
   # Every test that starts an instance runs again, but for those about workerd itself and those that ran on serve.
-  CHANNELBAR_HOST=serve test_end_to_end $(grep -l startWorker e2e/*.test.ts | grep -Ev '/(worker-(host|memory)|serve)\.')
+  CHANNELBAR_HOST=serve test_end_to_end $(grep -l startWorker e2e/*.test.ts | grep -Ev '/(worker-(host|memory)|serve|rendering)\.')
   if [ -s dist/skipped.txt ]; then
     say "Passed, but these tests were skipped:"
     cat dist/skipped.txt
