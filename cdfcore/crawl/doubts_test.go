@@ -156,3 +156,19 @@ func TestANewPageIsNotStoredAsAnAnswerThatIsDoubtedForOne(t *testing.T) {
 		t.Errorf("%+v", manifest.Entries)
 	}
 }
+
+func TestAPixelThatPagesShareNowAndThenIsMinor(t *testing.T) {
+	h := channelOfPages(t, 2, numberPage)
+	for i, seconds := range [][2]int{{0, 1}, {1, 1}, {1, 2}} {
+		for page, second := range seconds {
+			pixel := fmt.Sprint("count.gif?", 1_800_000_000+second)
+			h.Web.Pages[home+pixel] = sim.Text("GIF89a")
+			h.Web.Pages[fmt.Sprint(home, page)] = sim.Text(fmt.Sprintf(`page %d<img src="%s" width=1 height=1>`, page, pixel))
+		}
+		manifest := h.Refresh(false)
+		news := slices.ContainsFunc(manifest.Entries, func(e snapshot.Entry) bool { return e.State != snapshot.StateUnchanged && !e.Minor })
+		if i > 0 && (news || len(manifest.Removed) > 0) {
+			t.Errorf("%v: %+v", seconds, manifest)
+		}
+	}
+}

@@ -1,6 +1,8 @@
 package crawl
 
 import (
+	"strings"
+
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/internal/core/pagetext"
 )
@@ -22,14 +24,19 @@ func disguiseOf(url string, isPage bool, r *record) disguise {
 // listRemoved gives the URLs that are no longer stored. It leaves out those that have only changed
 // their address, and marks the items at the new addresses as minor.
 func listRemoved(t *table, prev *previous, nodes []*node, items []snapshot.Item) (removed []string) {
+	// Pages that are fetched within one second may share a pixel's address, so one that stays is a twin too.
 	var gone []*node
-	moved := map[disguise]bool{}
+	before, now := map[disguise]bool{}, map[disguise]bool{}
 	for _, id := range prev.order {
-		if n := t.nodes[id]; n.old.stored() && !n.kept {
-			gone, moved[disguiseOf(t.text(id), n.wasPage, n.old)] = append(gone, n), false
+		n, url := t.nodes[id], t.text(id)
+		if n.old.stored() && !n.kept {
+			gone = append(gone, n)
+		}
+		if n.old.stored() && (!n.kept || hasToken(url)) {
+			before[disguiseOf(url, n.wasPage, n.old)] = true
 		}
 	}
-	if len(gone) == 0 {
+	if len(before) == 0 {
 		return nil
 	}
 	for _, n := range nodes {
@@ -37,18 +44,20 @@ func listRemoved(t *table, prev *previous, nodes []*node, items []snapshot.Item)
 			continue
 		}
 		item := &items[0]
-		if items = items[1:]; item.State != snapshot.StateNew {
-			continue
-		}
-		as := disguiseOf(item.URL, n.isPage(), n.record)
-		if _, item.Minor = moved[as]; item.Minor {
-			moved[as] = true
+		items = items[1:]
+		if isNew := item.State == snapshot.StateNew; isNew || hasToken(item.URL) {
+			as := disguiseOf(item.URL, n.isPage(), n.record)
+			now[as], item.Minor = true, item.Minor || isNew && before[as]
 		}
 	}
 	for _, n := range gone {
-		if !moved[disguiseOf(t.text(n.id), n.wasPage, n.old)] {
+		if !now[disguiseOf(t.text(n.id), n.wasPage, n.old)] {
 			removed = append(removed, t.text(n.id))
 		}
 	}
 	return removed
+}
+
+func hasToken(url string) bool {
+	return strings.ContainsAny(url, "?;") && pagetext.Volatile(url) != url
 }
