@@ -110,8 +110,11 @@ const (
 // Whole names only: a "has-sidebar" or a "menu-open" wraps the entire page.
 func hintOfName(name []byte) hint {
 	switch string(name) {
+	case "breadcrumb", "breadcrumbs":
+		// A wiki's trail lists the pages that this visitor came by, which is no change to the page.
+		return hintUnseen
 	case "nav", "navbar", "navigation", "menu", "menubar", "sidebar", "footer", "site-footer", "site-header", "masthead", "topbar",
-		"breadcrumb", "breadcrumbs", "pagination", "skip-link", "cookie-banner", "cookie-notice", "navbox", "navheader", "navfooter",
+		"pagination", "skip-link", "cookie-banner", "cookie-notice", "navbox", "navheader", "navfooter",
 		"headerlink", "hash-link", "header-anchor", "doc-anchor", "mw-editsection", "mw-jump-link", "mw-indicators", "sr-only", "visually-hidden", "screen-reader-text",
 		"boring": // the lines of an example that mdBook and rustdoc fold away
 		return hintAside
@@ -168,9 +171,9 @@ func is(value []byte, word string) bool { return bytes.EqualFold(value, []byte(w
 func Beside(tag atom.Atom, name, value string) bool {
 	switch name {
 	case "class":
-		return hintOfClasses([]byte(value)) == hintAside
+		return hintOfClasses([]byte(value)) != noHint
 	case "id":
-		return hintOfID(tag, []byte(value)) == hintAside
+		return hintOfID(tag, []byte(value)) != noHint
 	case "role":
 		return hintOfRole([]byte(value)) == hintAside
 	case "style":

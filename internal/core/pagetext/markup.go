@@ -168,7 +168,7 @@ func (parent *element) child(tag atom.Atom, traits traits, a *attributes) elemen
 	switch {
 	case tag == atom.Main || a.hint == hintMain:
 		e.zone, e.article = zoneMain, true
-	case traits&aside != 0, a.hint == hintAside, hintOfID(tag, a.id) == hintAside, (tag == atom.Header || tag == atom.Aside) && !e.article:
+	case traits&aside != 0, a.hint == hintAside, hintOfID(tag, a.id) != noHint, (tag == atom.Header || tag == atom.Aside) && !e.article:
 		e.zone = zoneAside
 	}
 	switch {

@@ -65,10 +65,10 @@ func TestHeadingsImagesAndLinks(t *testing.T) {
 
 func TestFingerprintFollowsWhatIsSeen(t *testing.T) {
 	const page = `<title>Wiki</title><!-- 0.12 s --><script>t=1</script><nav><a href="?do=login&sectok=aa11">Log in</a></nav>
-		<p class=a>Text <img src="cat.png?v=3" alt=Cat><a href="get?id=1700000000">file</a><input type=hidden value=k1>
+		<p class=a>Text <img src="cat.png?v=3" alt=Cat><a href="get?id=1700000000">file</a><input type=hidden value=k1><div class=breadcrumbs><a href=quay>quay</a></div>
 		<img src="run.php?id=start&amp;1700000001" width="2" height="1">`
 	for change, seen := range map[[2]string]bool{
-		{"0.12", "0.13"}: false, {"t=1", "t=2"}: false, {"aa11", "bb22"}: false, {"class=a", "class=b"}: false, {"k1", "k2"}: false,
+		{"0.12", "0.13"}: false, {"t=1", "t=2"}: false, {"aa11", "bb22"}: false, {"class=a", "class=b"}: false, {"k1", "k2"}: false, {"quay>quay", "pier>pier"}: false,
 		{"1700000001", "1700000002"}: false, {"v=3", "v=4"}: false, {"Text ", "Text\n "}: false,
 		{"Text", "Test"}: true, {"Log in", "Sign in"}: true, {"cat.png", "dog.png"}: true, {"Wiki", "Wika"}: true, {"1700000000", "1700000009"}: true,
 	} {
