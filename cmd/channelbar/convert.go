@@ -23,7 +23,7 @@ import (
 
 type convertCommands struct {
 	Import  importCommand  `cmd:"" help:"Print a CDF for a feed, a sitemap, a page or a folder of pages."`
-	Export  exportCommand  `cmd:"" help:"Convert a channel to Atom, OPML, a period CDF, Netcaster's files or a WARC."`
+	Export  exportCommand  `cmd:"" help:"Convert a channel to Atom, OPML, a period CDF, Netcaster's files, a WARC, an EPUB or a ZIM."`
 	Publish publishCommand `cmd:"" help:"Give a built static site a channel file and an offline reader."`
 	Digest  digestCommand  `cmd:"" help:"Gather the headlines of many channels into one file."`
 }
