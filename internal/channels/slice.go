@@ -81,8 +81,8 @@ func (s *Subscription) awaitTurn() (bool, error) {
 		}
 	}
 	for end := s.env.Now().Add(longestQueueing); !s.fits(); s.env.Partition.Wait(turnPoll) {
-		if s.env.Now().After(end) || s.env.Context.Err() != nil {
-			return false, nil
+		if err := s.env.Context.Err(); err != nil || s.env.Now().After(end) {
+			return false, err
 		}
 	}
 	return true, nil

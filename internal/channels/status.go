@@ -73,7 +73,7 @@ func (s *Subscription) Status() api.Status {
 		LastChecked: own.LastChecked, NextUpdate: own.NextUpdate,
 		LastError: shortened(cmp.Or(s.notes.Fault, own.LastError)),
 		Waiting:   own.Waiting, NeedsLogin: own.NeedsLogin, MovedTo: shortened(own.MovedTo),
-		As: string(own.As), Held: own.Held, Doubted: own.Doubted, Notices: slices.Clone(own.Notices),
+		As: own.As, Held: own.Held, Doubted: own.Doubted, Notices: slices.Clone(own.Notices),
 		Schedule: s.notes.Schedule, TimeZone: cmp.Or(s.record.TimeZone, "UTC"),
 		Overrides: s.record.Subscription.Overrides,
 		Snapshot:  own.Snapshot, Entries: own.Entries, Bytes: own.Bytes, StorageBytes: own.StoredBytes,
