@@ -46,6 +46,13 @@ func queries(t testing.TB, name string) (rows [][]string) {
 	return rows
 }
 
+func (m *memory) size() (bytes int) {
+	for _, value := range m.values {
+		bytes += len(value)
+	}
+	return bytes
+}
+
 func TestPythonManual(t *testing.T) {
 	pages, size := manual(t)
 	index, store := indexed(t, pages...)

@@ -40,13 +40,6 @@ func (m *memory) Put(name string, value []byte) error {
 
 func (m *memory) Delete(name string) error { return m.Put(name, nil) }
 
-func (m *memory) size() (bytes int) {
-	for _, value := range m.values {
-		bytes += len(value)
-	}
-	return bytes
-}
-
 func page(name, markup string) search.Page {
 	body := []byte(markup)
 	return search.Page{URL: site + name, Version: fmt.Sprint(crc32.ChecksumIEEE(body)), Load: func() ([]byte, string, error) { return body, "text/html", nil }}
