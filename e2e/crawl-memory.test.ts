@@ -25,9 +25,12 @@ test("a sitemap of 45,000 URLs, and its refresh", { skip }, async (t) => {
   const json = { url: `${origin.url}/sitemap.xml` };
   const { id } = await expectJson<{ id: string }>(await worker.owner("/api/channels", { json }), 201);
 
+  // After a long slice, workerd may close an idle connection just as it is used again.
+  const poll = () => worker.status(id).catch(() => worker.status(id));
+
   async function assertFits(): Promise<string> {
-    while ((await worker.status(id)).state === "crawling") await sleep(500);
-    const { state, progress, snapshot } = await worker.status(id);
+    while ((await poll()).state === "crawling") await sleep(500);
+    const { state, progress, snapshot } = await poll();
     assert.deepEqual([state, progress.done], ["ready", 20_000]);
     const { peakBytes } = await expectJson<{ peakBytes: number }>(await worker.owner("/api/memory"));
     t.diagnostic(`peak ${(peakBytes / MiB).toFixed(1)} MiB`);
