@@ -35,7 +35,7 @@ async function freePort(): Promise<number> {
 /** Starts the display and the driver, and gives the driver's address and a way to end both. */
 async function startDriver(launch: Launch): Promise<{ url: string; stop(): Promise<void> }> {
   const home = await mkdtemp(join(tmpdir(), "channelbar-webkit-"));
-  const display = spawn("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1600x1200x24"], {
+  const display = spawn("Xvfb", ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "1600x1200x24"], {
     stdio: ["ignore", "pipe", "ignore"],
   });
   const [number] = await once(display.stdout, "data");
@@ -70,7 +70,15 @@ async function startDriver(launch: Launch): Promise<{ url: string; stop(): Promi
   };
 }
 
-export async function launchWebKit(launch: Launch): Promise<Driver> {
+/** The driver now and then never answers while a session starts, so a start gets a second try. */
+export function launchWebKit(launch: Launch): Promise<Driver> {
+  return startSession(launch).catch((error) => {
+    console.warn(`Starting WebKit again: ${error.message}`);
+    return startSession(launch);
+  });
+}
+
+async function startSession(launch: Launch): Promise<Driver> {
   const driver = await startDriver(launch);
   let session = `${driver.url}/session`;
 
@@ -79,6 +87,8 @@ export async function launchWebKit(launch: Launch): Promise<Driver> {
       method,
       body: JSON.stringify(body),
       signal: AbortSignal.timeout(90_000),
+    }).catch((cause) => {
+      throw new Error(`WebKit did not answer ${path || "/session"}`, { cause });
     });
     const { value } = await response.json();
     if (!response.ok) throw new Error(`WebKit, ${path}: ${value.error}: ${value.message}`);
