@@ -3,6 +3,7 @@
 package digest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -66,26 +67,37 @@ func Gather(provider Provider, channel *cdfcore.Channel, pages Pages) Digest {
 	provider.Title = repeatable(channel.Title)
 	items, unread := Items(provider.URL, channel, pages)
 	provider.UnreadPages = unread
-	return Merge(Digest{Channels: []Provider{provider}, Items: items})
+	sortNewest(items)
+	return Digest{Version: Version, Channels: []Provider{provider}, Items: items}
 }
 
 // Merge joins digests into one. Items of the same date keep their order, and undated ones come last.
 func Merge(parts ...Digest) Digest {
-	merged := Digest{Version: Version, Channels: []Provider{}}
-	var order []*Item
+	merged := Digest{Version: Version, Channels: []Provider{}, Items: []Item{}}
 	for _, part := range parts {
 		merged.Channels = append(merged.Channels, part.Channels...)
+		merged.Items = append(merged.Items, part.Items...)
 		merged.Omitted += part.Omitted
-		for i := range part.Items {
-			order = append(order, &part.Items[i])
-		}
 	}
-	slices.SortStableFunc(order, newestFirst)
-	merged.Items = make([]Item, len(order))
-	for i, item := range order {
-		merged.Items[i] = *item
-	}
+	sortNewest(merged.Items)
 	return merged
+}
+
+// sortNewest is a stable sort that moves each item once, and needs no second list of them.
+func sortNewest(items []Item) {
+	from := make([]int, len(items))
+	for i := range from {
+		from[i] = i
+	}
+	slices.SortFunc(from, func(a, b int) int { return cmp.Or(newestFirst(&items[a], &items[b]), a-b) })
+	for start := range from {
+		first, at := items[start], start
+		for from[at] != start {
+			next := from[at]
+			items[at], from[at], at = items[next], at, next
+		}
+		items[at], from[at] = first, at
+	}
 }
 
 func newestFirst(a, b *Item) int { return b.Date.Compare(a.Date) }

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strconv"
@@ -70,21 +71,17 @@ func serveDigest(c *call) error {
 	if c.notModified(version) {
 		return nil
 	}
-	file, err := c.cached("digest "+version, func() ([]byte, error) {
-		whole, err := c.mergeHeadlines(wanted, providers)
-		if err != nil {
-			return nil, err
-		}
-		return packageDigest(whole, format, query.Has("limit"))
-	})
-	if err != nil {
-		return err
-	}
 	c.w.Header().Set("Content-Type", "application/json")
 	if format == "csv" {
 		c.startExport(sheet.ContentType, "attachment", "digest.csv")
 	}
-	return c.send(file)
+	return c.sendKept("digest "+version, func(answer *keptAnswer) error {
+		whole, err := c.mergeHeadlines(wanted, providers)
+		if err != nil {
+			return err
+		}
+		return writeDigest(answer, whole, format, query.Has("limit"))
+	})
 }
 
 // digestVersion changes whenever the answer would.
@@ -114,19 +111,16 @@ func describe(status api.Status) digest.Provider {
 	return provider
 }
 
-func packageDigest(whole digest.Digest, format string, limitAsked bool) ([]byte, error) {
-	write := whole.WriteJSON
-	if format == "csv" {
-		write = whole.WriteCSV
-		// A sheet has no place to say that it is not whole.
-		if whole.Omitted > 0 && !limitAsked {
-			return nil, problem(http.StatusUnprocessableEntity,
-				"The digest has more than 10,000 items or 8 MiB, which is the limit. Name some channels with channel=, or take the newest with limit=.")
-		}
+func writeDigest(out io.Writer, whole digest.Digest, format string, limitAsked bool) error {
+	if format == "json" {
+		return whole.WriteJSON(out)
 	}
-	file := bytes.NewBuffer(make([]byte, 0, whole.Size()))
-	err := write(file)
-	return file.Bytes(), err
+	// A sheet has no place to say that it is not whole.
+	if whole.Omitted > 0 && !limitAsked {
+		return problem(http.StatusUnprocessableEntity,
+			"The digest has more than 10,000 items or 8 MiB, which is the limit. Name some channels with channel=, or take the newest with limit=.")
+	}
+	return whole.WriteCSV(out)
 }
 
 func (c *call) mergeHeadlines(wanted headlinesWanted, providers []api.Status) (digest.Digest, error) {

@@ -44,23 +44,33 @@ func serveExport(c *call) error {
 			return nil
 		}
 		c.startExport(format.MediaType, "inline", downloadName(s.Title, format))
-		key := "export " + s.Tag() + " " + c.exportURL(c.id, format)
-		if file := c.env.Cache.Recall(key); file != nil {
-			return c.send(file)
-		}
-		answer := &keptAnswer{call: c}
-		err := c.withPages(s, c.origin(), func(channel *cdfcore.Channel, pages *stored.Pages) error {
-			answer.fault = pages.Err
-			return format.Stream(answer, export.Source{
-				Channel: channel, URL: s.URL, Updated: s.CrawledAt, Pages: pages,
-				Address: func(format export.Format) string { return c.exportURL(c.id, format) },
+		return c.sendKept("export "+s.Tag()+" "+c.exportURL(c.id, format), func(answer *keptAnswer) error {
+			return c.withPages(s, c.origin(), func(channel *cdfcore.Channel, pages *stored.Pages) error {
+				answer.fault = pages.Err
+				return format.Stream(answer, export.Source{
+					Channel: channel, URL: s.URL, Updated: s.CrawledAt, Pages: pages,
+					Address: func(format export.Format) string { return c.exportURL(c.id, format) },
+				})
 			})
 		})
-		if err != nil || c.w.begun {
-			return err
-		}
-		return c.send(c.env.Cache.Remember(key, keepValue, blob.Bytes(answer.held)))
 	})
+}
+
+// sendKept answers what write gives, from the cache if it is there. The key must name all that the answer depends on.
+func (c *call) sendKept(key string, write func(*keptAnswer) error) error {
+	if file := c.env.Cache.Recall(key); file != nil {
+		return c.send(file)
+	}
+	answer := &keptAnswer{call: c}
+	err := write(answer)
+	if c.w.begun {
+		return err
+	}
+	if err != nil {
+		c.w.Header().Del("Content-Disposition") // A refusal is no download.
+		return err
+	}
+	return c.send(c.env.Cache.Remember(key, keepValue, blob.Bytes(answer.held)))
 }
 
 // downloadName is the channel's title. Netcaster's two files find each other by their names.
@@ -81,18 +91,20 @@ func fileName(title, usual string) string {
 	return name[:min(len(name), longest)] + path.Ext(usual)
 }
 
+// keepBytes is the largest export or digest that is cached.
+const keepBytes = 2 << 20
+
 // keptAnswer holds an answer back while it is small enough for the cache, and streams a larger one.
 type keptAnswer struct {
 	call *call
 	held []byte
-	// fault is why the answer must not begin.
+	// fault, if set, is why the answer must not begin.
 	fault func() error
 }
 
 func (a *keptAnswer) Write(data []byte) (int, error) {
-	const keepBytes = 2 << 20
-	if err := a.fault(); err != nil {
-		return 0, err
+	if a.fault != nil && a.fault() != nil {
+		return 0, a.fault()
 	}
 	if !a.call.w.begun && len(a.held)+len(data) <= keepBytes {
 		a.held = append(a.held, data...)

@@ -34,9 +34,14 @@ var format = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(
 // WriteJSON streams what encoding/json would write, but for its escapes of HTML, which are six bytes for one.
 func WriteJSON(w io.Writer, value any) error { return json.MarshalWrite(w, value, format) }
 
-// Marshal gathers what WriteJSON writes.
+// Marshal gathers what WriteJSON writes. A large value is measured and then written again, so that it is held only once.
 func Marshal(value any) ([]byte, error) {
-	var text Buffer
-	err := WriteJSON(&text, value)
-	return text.Bytes(), err
+	text := Buffer{Limit: 1 << 20}
+	if err := WriteJSON(&text, value); err != nil || text.Size <= text.Limit {
+		return text.Bytes(), err
+	}
+	exact := bytes.NewBuffer(make([]byte, 0, text.Size))
+	// Given the buffer itself, the encoder would make it grow.
+	err := WriteJSON(struct{ io.Writer }{exact}, value)
+	return exact.Bytes(), err
 }
