@@ -187,6 +187,7 @@ func (u *update) listDates(entries []sitemap.Entry) {
 	}
 	items := make(map[*cdfcore.Node]source.Item, len(settled))
 	for node := range u.reading.Channel.All {
+		node.Base = "" // It shortens a file, and lengthens a stored model.
 		if end, found := settled[node.URL]; found {
 			item := u.reading.Item(node)
 			item.Settled = end

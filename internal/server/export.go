@@ -124,11 +124,11 @@ const textsRow = "page-texts"
 
 // withPages calls use with the snapshot's channel and pages, whose copies are under the given origin.
 func (c *call) withPages(s *snapshot.Snapshot, origin string, use func(*cdfcore.Channel, *stored.Pages) error) error {
-	channel, err := s.Channel(c)
+	channel, err := s.Channel(uncached{c})
 	if err != nil {
 		return err
 	}
-	files, err := s.Files(c)
+	files, err := s.Files(uncached{c})
 	if err != nil {
 		return err
 	}
@@ -142,6 +142,14 @@ func (c *call) withPages(s *snapshot.Snapshot, origin string, use func(*cdfcore.
 		c.env.Partition.Put(textsRow, blob.Bytes(pages.Remember()))
 	}
 	return err
+}
+
+// uncached reads values that are needed once and may be large, and would stay beside all that is made of them.
+type uncached struct{ *call }
+
+func (u uncached) Get(key string) ([]byte, error) {
+	value, err := present(u.env.Blobs.Load(key, 0))
+	return blob.Take(value), err
 }
 
 // largeBody is the size from which a body is sent without entering wasm, whose memory never shrinks.

@@ -58,8 +58,14 @@ func Channel(pages []Entry) (*cdfcore.Channel, error) {
 	var tree fold.Tree
 	var every time.Duration
 	seen := make(map[string]bool, len(pages))
-	nodes := make([]cdfcore.Node, len(pages))
-	for i, page := range pages {
+	// One block for all would not fit in the gaps that earlier work has left in wasm memory.
+	const blockSize = 248
+	var nodes []cdfcore.Node
+	for at, page := range pages {
+		i := at % blockSize
+		if i == 0 {
+			nodes = make([]cdfcore.Node, min(blockSize, len(pages)-at))
+		}
 		if seen[page.URL.String()] {
 			continue
 		}
