@@ -18,9 +18,8 @@ test("the editor works before the wasm has arrived, and what was typed is then c
   (await asked)();
   await p.sees(".bar-channel", "Early");
   await p.sees(".token-tag", "<TITLE>");
-  assert.equal(await p.page.getByRole("tab", { name: "Crawl" }).count(), 0);
   assert.deepEqual(
-    site().requests.filter((path) => path.endsWith("convert.wasm")),
+    site().requests.filter((path) => /convert|crawler/.test(path)),
     [],
   );
 });

@@ -50,7 +50,6 @@ async function startDriver(launch: Launch): Promise<{ url: string; stop(): Promi
       HOME: home,
       DISPLAY: `:${String(number).trim()}`,
       NO_AT_BRIDGE: "1",
-      WEBKIT_DISABLE_COMPOSITING_MODE: "1",
     },
   });
   const kill = () => {

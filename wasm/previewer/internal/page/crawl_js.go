@@ -95,7 +95,7 @@ func (p *page) drawCrawl() { p.draw("view-crawl", p.crawl.Draw()...) }
 func (p *page) startCrawl(here bool) {
 	c := &p.crawl
 	c.forget()
-	p.host.tell("copy-root", "")
+	p.host.tell("trial", "")
 	round := c.round
 	c.Running = true
 	p.drawCrawl()
@@ -149,7 +149,7 @@ func (p *page) showCrawl(status api.Status, wanted func() bool) error {
 	if wanted() {
 		c.Failure, c.Root = status.LastError, root
 		c.SetManifest(&listed)
-		p.host.tell("copy-root", root)
+		p.host.tell("trial", root+" "+status.URL)
 	}
 	return nil
 }
@@ -207,7 +207,7 @@ func (p *page) deleteTrial(id string) error {
 	c.Trials = slices.DeleteFunc(c.Trials, func(status api.Status) bool { return status.ID == id })
 	if route == c.route {
 		c.forget()
-		p.host.tell("copy-root", "")
+		p.host.tell("trial", "")
 	}
 	return nil
 }

@@ -24,9 +24,16 @@ func NoChannel(doc *cdfcore.Document) *ui.Node {
 		ui.If(convertible, ui.Button("", "Make a channel from it", "import-text", "")))
 }
 
-// Desktop draws a browser window with the channel pane, and the desktop bar beside it. Given the
-// root of a copy, the window shows the selected row's page from it.
-func Desktop(channel bar.Channel, state *bar.State, copyRoot string) []*ui.Node {
+// Trial is a copy of the channel. The zero value is none.
+type Trial struct {
+	// Root is the path that it is shown under, and Address where the crawl took the file to be.
+	Root    string
+	Address weburl.URL
+}
+
+// Desktop draws a browser window with the channel pane, and the desktop bar beside it. Given a
+// trial, the window shows the selected row's page from it.
+func Desktop(channel bar.Channel, state *bar.State, trial Trial) []*ui.Node {
 	channels := []bar.Channel{channel}
 	selected := state.Selected(channels)
 	if selected == nil {
@@ -39,17 +46,21 @@ func Desktop(channel bar.Channel, state *bar.State, copyRoot string) []*ui.Node 
 	title.Add(ui.Text("Channels"))
 	return []*ui.Node{
 		ui.El("div window", title,
-			ui.El("div window-body", bar.Pane(channels, state), cmp.Or(copiedPage(selected, copyRoot), rowDetails(selected)))),
+			ui.El("div window-body", bar.Pane(channels, state), cmp.Or(trial.page(selected), rowDetails(selected)))),
 		ui.El("div desktop-bar", bar.Buttons(channels)),
 	}
 }
 
-func copiedPage(node *cdfcore.Node, copyRoot string) *ui.Node {
-	if copyRoot == "" || !weburl.IsWeb(node.URL) {
+func (t Trial) page(node *cdfcore.Node) *ui.Node {
+	if t.Root == "" || node.URL == "" {
+		return nil
+	}
+	url, _ := t.Address.Resolve(node.URL)
+	if !url.IsWeb() {
 		return nil
 	}
 	// A new frame for each page keeps them out of the tab's history.
-	path := copyRoot + strings.Replace(node.URL, "://", "/", 1)
+	path := t.Root + strings.Replace(url.WithoutUserinfo().String(), "://", "/", 1)
 	return ui.El("iframe window-copy").Attr("data-key", path).Attr("title", "Copy of "+nameOf(node)).Attr("src", path)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/button"
 	"github.com/channelbar/channelbar/cdfcore/lint"
 	"github.com/channelbar/channelbar/cdfcore/schedule"
+	"github.com/channelbar/channelbar/cdfcore/weburl"
 	"github.com/channelbar/channelbar/wasm/internal/bar"
 )
 
@@ -62,8 +63,10 @@ func (s *Session) changeSetting(action, value string, reply *Reply) bool {
 		s.framed = value
 	case "samples":
 		s.samples = value
-	case "copy-root":
-		s.copyRoot = value
+	case "trial":
+		root, address, _ := strings.Cut(value, " ")
+		s.trial.Root = root
+		s.trial.Address, _ = weburl.Parse(address)
 	case "instance":
 		s.button.Instance = value
 	case "button-style":

@@ -60,7 +60,7 @@ func (s *Session) drawPreview(slot func(id string, content ...*ui.Node)) {
 		slot("gleam")
 		slot("logos")
 	} else {
-		slot("desktop", panels.Desktop(channel, &s.bar, s.copyRoot)...)
+		slot("desktop", panels.Desktop(channel, &s.bar, s.trial)...)
 		slot("gleam", panels.Gleam(since))
 		slot("logos", panels.Logos(channel)...)
 	}

@@ -62,9 +62,8 @@ type fileView struct {
 	cursorPath []int
 	lane       int
 	framed     string
-	// copyRoot is the path of the copy that was last made of this file, if any.
-	copyRoot string
-	shown    panels.Shown
+	trial      panels.Trial
+	shown      panels.Shown
 }
 
 func newFileView() fileView { return fileView{bar: bar.State{Open: channelID}, shown: panels.Shown{}} }
