@@ -9,7 +9,7 @@ import type { BrowserContextOptions } from "playwright-core";
 import { chapters } from "./sites/content.ts";
 import { builtSite, crawlInto, lacks, rustDocs } from "./sites/index.ts";
 import { launchBrowser, newVisit } from "./support/browser.ts";
-import { choose, read, settled, storedOnDevice, subscribePage } from "./support/publisher.ts";
+import { choose, read, row, settled, storedOnDevice, subscribePage } from "./support/publisher.ts";
 import { commandLine } from "./support/readers.ts";
 import { startSite } from "./support/site.ts";
 import { type Manifest, startWorker, until } from "./support/worker.ts";
@@ -98,6 +98,8 @@ for (const { name, pages, path, ending } of [
     await settled(page);
     await instance.stop();
     await page.reload();
+    // The app's pages lie in a folder of the bar.
+    if (name === "react") await row(page, "Notices").press("ArrowRight");
     const frame = await read(page, "Fog");
     await frame.getByRole("link", { name: "Knots" }).click();
     await frame.getByText(chapters(5)[4]?.sentence ?? "").waitFor();
