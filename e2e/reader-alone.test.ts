@@ -37,8 +37,9 @@ const harbour = (tides = ""): Publisher["files"] => ({
 
 async function open(t: TestContext, engine: Engine, ...sites: Publisher["files"][]) {
   const servers = await Promise.all(sites.map((files) => new Publisher(files).start()));
+  t.after(() => Promise.all(servers.map((server) => server.stop())));
   const tab = await Tab.open(engine);
-  t.after(() => Promise.all([tab.close(), ...servers.map((server) => server.stop())]));
+  t.after(() => tab.close());
   return { tab, servers };
 }
 

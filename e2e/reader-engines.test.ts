@@ -34,8 +34,9 @@ async function open(t: TestContext, engine: Engine) {
       '<a href="lights.html" target="main">Lights</a> <a href="cover.html" target="_top">Home</a>',
     ),
   }).start();
+  t.after(() => publisher.stop());
   const tab = await Tab.open(engine);
-  t.after(() => Promise.all([tab.close(), publisher.stop()]));
+  t.after(() => tab.close());
   const channel = `${publisher.url}/c.cdf`;
   return { tab, publisher, channel, id: (await worker.subscribe(channel, { public: true })).id };
 }

@@ -147,9 +147,10 @@ func (c *Copies) open(id string) (*opened, error) {
 		return o, nil
 	}
 	listed, err := offline.ReadIndex(cache)
-	if err = cmp.Or(err, cache.Put(openedKey, nil)); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	_ = cache.Put(openedKey, nil) // On a full disk the copy is still searched, only opened anew each time.
 	o = &opened{cache: cache, source: source, paths: map[string]string{}, shrunk: listed.Shrunk, index: search.New(store{cache})}
 	o.list(replay.Copy(id).Under(c.Folder), listed)
 	if c.opened == nil {
