@@ -93,7 +93,8 @@ test("a folder opens in the reader with search and history, and only with its to
   await tab.frameLocator("iframe").getByText("Sweet").waitFor();
   await tab.getByRole("button", { name: "Start page" }).click();
   await tab.getByRole("searchbox").fill("creme");
-  await tab.locator("mark", { hasText: "crème" }).click();
+  await tab.locator("mark", { hasText: "crème" }).waitFor();
+  await tab.locator("main").getByText("Puddings", { exact: true }).last().click();
   await tab.frameLocator("iframe").getByText("all day long").waitFor();
   assert.deepEqual(errors, []);
 });
