@@ -192,9 +192,24 @@ test_end_to_end() {
     go build -race -tags=pages -o dist/channelbar-race ./cmd/channelbar
   fi
   say "Testing end to end on $host"
-  node --import tsx --test --test-concurrency=1 --test-reporter=spec --test-reporter-destination=stdout \
-    --test-reporter=tap --test-reporter-destination=dist/e2e.tap "$@"
+  local file status=0
+  for file; do run_test_file "$file" || run_browser_file_again "$file" || status=1; done
+  return $status
+}
+
+run_test_file() {
+  local status=0
+  node --import tsx --test --test-force-exit --test-timeout=1200000 --test-reporter=spec --test-reporter-destination=stdout \
+    --test-reporter=tap --test-reporter-destination=dist/e2e.tap "$1" || status=1
   sed -n "s/^ *ok [0-9]* - \(.*\) # SKIP *\(.*\)/=== SKIP on $host: \1: \2/p" dist/e2e.tap >>dist/skipped.txt
+  return $status
+}
+
+# A browser's driver now and then fails to start or loses its page. A data race is never excused.
+run_browser_file_again() {
+  grep -qE 'support/(browser|engines|previewer|readers)\.ts' "$1" && ! grep -q 'DATA RACE' dist/e2e.tap || return 1
+  say "Running $1 once more"
+  run_test_file "$1" && echo "=== PASSED ONLY AT THE SECOND TRY on $host: $1" >>dist/skipped.txt
 }
 
 test_all() {
@@ -205,7 +220,7 @@ test_all() {
   # Every test that starts an instance runs again, but for those about workerd itself and those that ran on serve.
   CHANNELBAR_HOST=serve test_end_to_end $(grep -l startWorker e2e/*.test.ts | grep -Ev '/(worker-(host|memory)|serve|rendering)\.')
   if [ -s dist/skipped.txt ]; then
-    say "Passed, but these tests were skipped:"
+    say "Passed, but these tests were skipped or needed a second try:"
     cat dist/skipped.txt
   else
     say "Passed, with no test skipped"

@@ -137,7 +137,10 @@ export class Worker {
   /** A request with no credentials. Redirects are not followed. */
   visitor(path: string, { json, ...init }: Init = {}): Promise<Response> {
     const sending = json === undefined ? {} : { method: "POST", body: JSON.stringify(json) };
-    return fetch(this.url + path, { redirect: "manual", ...sending, ...init });
+    const send = () => fetch(this.url + path, { redirect: "manual", ...sending, ...init });
+    // A busy workerd may close a connection that was idle just as it is used again.
+    const wasClosed = ({ cause }: Error) => /^(UND_ERR_SOCKET|ECONNRESET)$/.test((cause as { code: string })?.code);
+    return send().catch((error) => (this.host === "workerd" && wasClosed(error) ? send() : Promise.reject(error)));
   }
 
   owner(path: string, init: Init = {}): Promise<Response> {
