@@ -95,13 +95,16 @@ test("DokuWiki, whose updates are quiet", { skip: skip || lacks(dokuwiki, "dokuw
   const wiki = await startDokuwiki();
   t.after(() => wiki.close());
   const url = `${wiki.origin}/doku.php`;
-  const { dir, manifest } = await assertWhole(t, url, 4, (page) => /doku.php(\?id=\w+)?$/.test(page));
+  const dir = await folder(t);
+  await crawlInto(dir, url);
+  // Its counting pixel has the time in seconds.
+  await new Promise((resolve) => setTimeout(resolve, 1100));
+  assert.match((await crawlInto(dir, url)).printed, /\(\d+ unchanged\)/);
+
+  // wget comes last, since it opens the edit screens and so locks the pages.
+  const { manifest } = await assertWhole(t, url, 4, (page) => /doku.php(\?id=\w+)?$/.test(page));
   assert.deepEqual(
     manifest.entries.filter((entry) => /do=(edit|admin|login)/.test(entry.url)),
     [],
   );
-  // Its counting pixel has the time in seconds.
-  await new Promise((resolve) => setTimeout(resolve, 1100));
-  const { printed } = await crawlInto(dir, url);
-  assert.match(printed, /\(\d+ unchanged\)/);
 });
