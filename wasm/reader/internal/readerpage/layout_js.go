@@ -41,7 +41,7 @@ func (p *page) paneButton(classes string) *ui.Node {
 		Attr("type", "button").Action("pane", "").Attr("aria-expanded", strconv.FormatBool(p.paneOpen))
 }
 
-func (p *page) offline() bool { return p.unreachable || !browser.Online() }
+func (p *page) offline() bool { return p.unreachable || !p.folder && !browser.Online() }
 
 // offlineBadge stands in for the message on a narrow screen.
 func (p *page) offlineBadge() *ui.Node {

@@ -95,6 +95,11 @@ func (p *page) open(c *channel) {
 }
 
 func (p *page) openPage(c *channel) {
+	if c.Revision == 0 && c.awaitsCopy() {
+		// Without a listing, not even the cover page is known.
+		p.preparing, p.awaitsCopy = true, true
+		return
+	}
 	address := p.route.page
 	node, _ := find(&c.listing.Channel.Node, address)
 	if node == &c.listing.Channel.Node {
