@@ -1,4 +1,5 @@
 // `channelbar crawl` beside wget2 and colly, on real and generated sites, and alone at its largest.
+// Arguments choose the parts: real, large, generated.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -150,7 +151,9 @@ async function measureLarge(urls: number): Promise<string[]> {
   }).finally(() => site.close());
 }
 
-if (hasWget && existsSync(pythonManual) && existsSync(rustDocs)) {
+const chosen = (part: string) => process.argv.length < 3 || process.argv.includes(part);
+
+if (chosen("real") && hasWget && existsSync(pythonManual) && existsSync(rustDocs)) {
   const line = { dir: pythonManual, megabits: 20, latencyMs: 50, compress: true };
   printTable(
     "`channelbar crawl` of real sites",
@@ -166,24 +169,26 @@ if (hasWget && existsSync(pythonManual) && existsSync(rustDocs)) {
       ),
     ],
   );
-} else {
+} else if (chosen("real")) {
   console.log("The real sites need Debian's wget2, python3.11-doc and rust-doc.");
 }
 
-if (existsSync("/usr/bin/time")) {
+if (chosen("large") && existsSync("/usr/bin/time")) {
   const sizes = (process.env.BENCH_URLS ?? "20000 200000").split(" ").map(Number);
   const large: string[][] = [];
   for (const urls of sizes) large.push(await measureLarge(urls));
   printTable("Large sites of small files", ["URLs", "First copy", "Peak memory", "Update", "Peak memory"], large);
-} else {
+} else if (chosen("large")) {
   console.log("The large sites need Debian's time.");
 }
 
-run("go", ["build", "-o", colly, "./collycrawl"], join(root, "bench"));
-const rows: string[][] = [];
-for (const options of cases) rows.push(await measure(options));
-printTable(
-  "Generated sites, six requests at a time",
-  ["Site", "Size", "Channelbar", "colly", "Ratio", "wget2 -k", "Ratio", "Update, nothing changed"],
-  rows,
-);
+if (chosen("generated")) {
+  run("go", ["build", "-o", colly, "./collycrawl"], join(root, "bench"));
+  const rows: string[][] = [];
+  for (const options of cases) rows.push(await measure(options));
+  printTable(
+    "Generated sites, six requests at a time",
+    ["Site", "Size", "Channelbar", "colly", "Ratio", "wget2 -k", "Ratio", "Update, nothing changed"],
+    rows,
+  );
+}
