@@ -218,7 +218,7 @@ test_all() {
   test_go
   CHANNELBAR_HOST=workerd test_end_to_end e2e/*.test.ts
   # Every test that starts an instance runs again, but for those about workerd itself and those that ran on serve.
-  CHANNELBAR_HOST=serve test_end_to_end $(grep -l startWorker e2e/*.test.ts | grep -Ev '/(worker-(host|memory)|serve|rendering)\.')
+  CHANNELBAR_HOST=serve test_end_to_end $(grep -l startWorker e2e/*.test.ts | grep -Ev '/(worker-(host|memory)|crawl-memory|bounds|serve|rendering)\.')
   if [ -s dist/skipped.txt ]; then
     say "Passed, but these tests were skipped or needed a second try:"
     cat dist/skipped.txt
