@@ -9,7 +9,6 @@ const cacheName = prefix + SITE_DIGEST;
 
 const appFiles = [
   "reader.html",
-  "subscribe.html",
   "reader.js",
   "reader.wasm",
   "reader-text.js",
@@ -29,12 +28,14 @@ const appFiles = [
   "styles/reader-page.css",
   "styles/subscribe.css",
 ];
+/** `channelbar open` has none. */
+const subscribePage = "subscribe.html";
 /** Large or seldom needed, so kept only once they have been used. */
-const lazyFiles = ["convert.wasm", "reader-text.wasm", "crawler.js", "crawler.wasm"];
+const lazyFiles = [subscribePage, "convert.wasm", "reader-text.wasm", "crawler.js", "crawler.wasm"];
 
 export async function cacheApp(): Promise<void> {
   const cache = await caches.open(cacheName);
-  await Promise.all(appFiles.map((file) => keep(cache, file)));
+  await Promise.all([keepLazily(subscribePage), ...appFiles.map((file) => keep(cache, file))]);
   // What worked offline before a deployment must still do so after it.
   for (const name of await oldCaches()) {
     for (const file of lazyFiles) {

@@ -83,6 +83,9 @@ func (r *Reader) readSnapshot(subscription records.Subscription, snapshot string
 		return nil, records.Listing{}, err
 	}
 	listing := records.Listing{Channel: model.Channel, Snapshot: snapshot, Stored: locate(model.Channel, copied)}
+	if subscription.OfFolder {
+		return copied, listing, nil // `channelbar open` makes no digest.
+	}
 	// The instance's digest only adds what the pages say of themselves, which is no reason to hold a copy back.
 	if headlines, err := host.Digest(subscription.ID, completedHeadlines); err == nil {
 		listing.Complete(subscription.URL, headlines)
