@@ -10,35 +10,10 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/importer/feed"
 	"github.com/channelbar/channelbar/cdfcore/importer/sitemap"
-	"github.com/channelbar/channelbar/cdfcore/internal/lean"
-	"github.com/channelbar/channelbar/cdfcore/snapshot"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
 
-const (
-	memoryVersion = 2
-	roomyURLs     = 1_000_000
-)
-
-// memory is what one update of a subscription leaves for the next.
-type memory struct {
-	Version int    `json:"version"`
-	Format  Format `json:"format"`
-	// ViaPage says that the subscription's URL was a page, and Announced is the channel or feed that it led to.
-	ViaPage   bool   `json:"viaPage,omitempty"`
-	Announced string `json:"announced,omitempty"`
-	// Site says that the page was taken for its site, and Chosen that the subscriber said what it was.
-	// Version 1 knew neither, so a page that it stored stays the links or the feed that it was.
-	Site   bool `json:"site,omitempty"`
-	Chosen bool `json:"chosen,omitempty"`
-	// HadItems says that the channel, or a site's sitemaps, listed something.
-	HadItems bool `json:"hadItems,omitempty"`
-	// EndedNodes counts the nodes of a channel file that had its last end tag.
-	EndedNodes int `json:"endedNodes,omitempty"`
-	// Favicon is whether a site that names no icon has one at the usual place, once that is known.
-	Favicon *bool       `json:"favicon,omitempty"`
-	Posts   []feed.Post `json:"posts,omitempty"`
-}
+const roomyURLs = 1_000_000
 
 // update is one run of ForCrawl.
 type update struct {
@@ -60,10 +35,8 @@ func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 	if _, err := source.ParseMeaning(string(u.request.As)); err != nil {
 		return nil, err
 	}
-	if stored := origin.Memory(); len(stored) > 0 {
-		if err := snapshot.DecodeVersioned(stored, memoryVersion, &u.last); err != nil {
-			return nil, err
-		}
+	if err := u.last.decode(origin.Memory()); err != nil {
+		return nil, err
 	}
 	result, err := u.readFile(file)
 	page, viaPage := errors.AsType[*pageError](err)
@@ -93,7 +66,7 @@ func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 	u.next.Version, u.next.Format, u.next.ViaPage, u.next.Announced = memoryVersion, result.Format, viaPage, result.announcedAs
 	u.next.Chosen, u.next.HadItems = u.request.As != "", u.next.HadItems || len(result.Channel.Children) > 0
 	reading := u.reading
-	reading.Memory, err = lean.Marshal(u.next)
+	reading.Memory, err = u.next.encode()
 	return &reading, err
 }
 
@@ -134,7 +107,7 @@ func (u *update) addHidden(url string, item source.Item) {
 // listPosts makes the channel of a feed's posts, and of those that have left it.
 func (u *update) listPosts(posts *feed.Feed) {
 	inFeed, noted := len(posts.Posts), len(posts.Notes)
-	u.next.Posts = posts.Keep(u.last.Posts)
+	u.next.Posts, u.last.Posts = posts.Keep(u.last.Posts), nil
 	r := &u.reading
 	r.Channel, r.As, r.Notes = posts.Channel(), source.AsFeed, append(r.Notes, posts.Notes[noted:]...)
 	r.StandIns = make(map[string]source.StandIn, len(posts.Posts))

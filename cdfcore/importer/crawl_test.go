@@ -84,6 +84,12 @@ func TestPostsStayAfterTheyLeaveTheFeed(t *testing.T) {
 	}
 }
 
+func TestALongFeedIsRemembered(t *testing.T) {
+	s := &subscription{url: feedURL}
+	want := outline(&s.mustUpdate(t, posts(600, 1, true)).Channel.Node)
+	same(t, outline(&s.mustUpdate(t, rss("")).Channel.Node), want)
+}
+
 // offers is a feed of posts that are each written "guid link title", with "-" for a part left out, and then perhaps a day.
 func offers(all string) string {
 	var items strings.Builder

@@ -154,7 +154,7 @@ func (o Options) open(file *File) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := unpack(file.Body)
+	body, err := unpack(file.Body, MaxSize)
 	if err != nil {
 		return nil, err
 	}
@@ -201,21 +201,21 @@ func (o Options) decoding(in *input) cdfcore.Options {
 // IsGzip reports whether Import would decompress the bytes.
 func IsGzip(body []byte) bool { return bytes.HasPrefix(body, []byte("\x1f\x8b")) }
 
-func unpack(body []byte) ([]byte, error) {
+func unpack(body []byte, limit int) ([]byte, error) {
 	if IsGzip(body) {
 		packed, err := gzip.NewReader(bytes.NewReader(body))
 		if err == nil {
 			// The last four bytes state the size, which saves growing the buffer.
-			size := min(binary.LittleEndian.Uint32(body[len(body)-4:]), MaxSize)
+			size := min(int64(binary.LittleEndian.Uint32(body[len(body)-4:])), int64(limit))
 			unpacked := bytes.NewBuffer(make([]byte, 0, size+2*bytes.MinRead))
-			_, err = unpacked.ReadFrom(io.LimitReader(packed, MaxSize+1))
+			_, err = unpacked.ReadFrom(io.LimitReader(packed, int64(limit)+1))
 			body = unpacked.Bytes()
 		}
 		if err != nil {
 			return nil, errors.New("the gzip file is damaged or cut short")
 		}
 	}
-	if len(body) > MaxSize {
+	if len(body) > limit {
 		return nil, ErrTooLarge
 	}
 	return body, nil

@@ -30,7 +30,7 @@ var roles = map[string]role{
 
 	"title": text, "atom:title": text, "dc:title": text, "itunes:title": text, "media:title": text,
 	"link": text, "guid": text, "atom:id": text, "url": text, "atom:icon": text, "atom:logo": text,
-	"pubdate": text, "lastbuilddate": text, "dc:date": text,
+	"date:published": text, "date:built": text, "dc:date": text,
 	"dcterms:modified": text, "dcterms:issued": text, "dcterms:created": text,
 	"atom:updated": text, "atom:modified": text, "atom:published": text, "atom:issued": text, "atom:created": text,
 	"ttl": text, "hour": text, "day": text, "sy:updateperiod": text, "sy:updatefrequency": text,
@@ -45,11 +45,13 @@ var roles = map[string]role{
 	"textinput": other, "source": other, "author": other, "atom:source": other, "atom:author": other, "atom:contributor": other,
 }
 
-// aliases are elements that feeds use for one of RSS's own.
+// aliases are the names under which some elements are read.
 var aliases = map[string]string{
 	"content": "content:encoded", "fullitem": "content:encoded", "summary": "dc:description",
 	"updated": "atom:updated", "published": "atom:published", "id": "atom:id",
-	"atom:description": "description", "atom:pubdate": "pubdate", "atom:guid": "guid", "atom:enclosure": "enclosure",
+	"atom:description": "description", "atom:guid": "guid", "atom:enclosure": "enclosure",
+	// Under their own names, gofeed would try some 200 layouts on each of these dates.
+	"pubdate": "date:published", "atom:pubdate": "date:published", "lastbuilddate": "date:built",
 }
 
 // repeats reports whether more than the first of such elements is read.

@@ -76,7 +76,7 @@ func (r *xmlReader) readHead(head *part) error {
 	f.Site = cmp.Or(r.resolve(r.base, source.Link), cmp.Or(r.links(more, r.base, "alternate")...))
 	f.Icon = r.resolve(r.base, more.value("atom:icon"))
 	f.Logo = r.resolve(r.base, cmp.Or(source.Image, &rss.Image{}).URL, more.value("atom:logo"), more.first("itunes:image").Attrs["url"])
-	f.Updated = firstDate(source.LastBuildDate, more.value("atom:updated", "atom:modified", "dcterms:modified"), source.PubDate, more.value("dc:date"))
+	f.Updated = firstDate(more.value("date:built"), more.value("atom:updated", "atom:modified", "dcterms:modified"), more.value("date:published", "dc:date"))
 	r.hints = hints{
 		minutes: source.TTL, skipHours: source.SkipHours, skipDays: source.SkipDays,
 		period: more.value("sy:updateperiod"), frequency: more.value("sy:updatefrequency"),
@@ -110,7 +110,7 @@ func (r *xmlReader) readPost(head, mended *part) error {
 		post.Attachments = append(post.Attachments, r.resolve(base, enclosure.URL))
 	}
 	return r.add(post, more.value("atom:updated", "atom:modified", "dcterms:modified"),
-		cmp.Or(item.PubDate, more.value("atom:published", "atom:issued", "dcterms:issued", "dc:date", "atom:created", "dcterms:created")))
+		more.value("date:published", "atom:published", "atom:issued", "dcterms:issued", "dc:date", "atom:created", "dcterms:created"))
 }
 
 func (r *xmlReader) readUnlisted(head *part, attributes map[string]string) error {
