@@ -14,7 +14,6 @@ import (
 	"sync/atomic"
 
 	"github.com/channelbar/channelbar/cdfcore/api"
-	"github.com/channelbar/channelbar/cdfcore/digest"
 	"github.com/channelbar/channelbar/cdfcore/replay"
 	"github.com/channelbar/channelbar/cdfcore/search"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
@@ -53,7 +52,6 @@ func newShownFolder(folder *native.Folder, pages http.Handler) (*shownFolder, er
 	channel := "/api/channels/" + s.id
 	for path, answer := range map[string]func(*native.Folder, *http.Request) (any, error){
 		"/instance.json": s.instance, "/api/channels": s.list, channel: s.status, channel + "/manifest": s.manifest, "/api/search": s.search,
-		"/api/digest": noHeadlines,
 	} {
 		s.routes.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) {
 			// The folder may have been updated since the last request.
@@ -127,11 +125,6 @@ func sendJSON(w http.ResponseWriter, value any, err error) {
 
 func (s *shownFolder) instance(*native.Folder, *http.Request) (any, error) {
 	return api.Instance{Worker: true, Owner: true, Folder: true, PublicHosts: []string{}, Plan: settings.NoPlan}, nil
-}
-
-// noHeadlines leaves the reader with the titles and abstracts that the channel itself has.
-func noHeadlines(*native.Folder, *http.Request) (any, error) {
-	return digest.Digest{Version: digest.Version, Channels: []digest.Provider{}, Items: []digest.Item{}}, nil
 }
 
 func (s *shownFolder) list(folder *native.Folder, r *http.Request) (any, error) {
