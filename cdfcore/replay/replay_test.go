@@ -197,10 +197,14 @@ func TestADownloadChangesOnlyIfItCouldPassForAPage(t *testing.T) {
 func TestLongContentsAreFolded(t *testing.T) {
 	channel := &cdfcore.Channel{}
 	for n := range 50_000 {
-		url := fmt.Sprintf("http://a.test/%d", n)
+		url := fmt.Sprintf("http://a.test/articles/from-the-archive/%d", n)
 		channel.Children = append(channel.Children, &cdfcore.Node{Kind: cdfcore.KindItem, URL: url, Title: "Page", Abstract: "Long"})
 	}
-	got := string(served.FrontPage(channel, &snapshot.Snapshot{}))
+	channel.Title = strings.Repeat("long ", 200_000)
+	if got := string(served.FrontPage(channel, &snapshot.Snapshot{})); len(got) > 3<<20+4096 || !strings.Contains(got, "too many to list") {
+		t.Errorf("the served page has %d bytes", len(got))
+	}
+	got := string(replay.NewLayout(nil).FrontPage(channel, &snapshot.Snapshot{}))
 	if links, runs := strings.Count(got, "<a "), strings.Count(got, "<details>"); links != 50_000 || runs != 252 || strings.Contains(got, "Long") {
 		t.Errorf("%d links in %d runs", links, runs)
 	}
