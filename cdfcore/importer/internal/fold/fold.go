@@ -17,11 +17,17 @@ import (
 // maxDepth is the deepest subchannel. Pages further down are listed at that depth.
 const maxDepth = 8
 
+// maxFolders bounds the folders that hold no page of their own, of which one path can make eight. After that, a page
+// is listed in the nearest folder that exists.
+const maxFolders = 10_000
+
 // Tree is a folder, with the pages and folders in it in the order in which they were first met.
 // The zero Tree is an empty root.
 type Tree struct {
 	// FlatDates, on the root, makes no folders of the year, month and day in a path.
 	FlatDates bool
+	// folders, on the root, counts those that were made on the way to a page.
+	folders int
 
 	name     string
 	page     *cdfcore.Node
@@ -36,10 +42,13 @@ func (t *Tree) Add(location string, page *cdfcore.Node) {
 	location = Place(location)
 	parent, place := t, t
 	for depth := 0; location != ""; depth++ {
-		name := location
-		if location = ""; depth < maxDepth {
-			name, location = t.firstStep(name)
+		name, rest := t.firstStep(location)
+		if isNew := rest != "" && place.named(name) == nil; depth == maxDepth || isNew && t.folders == maxFolders {
+			name, rest = location, ""
+		} else if isNew {
+			t.folders++
 		}
+		location = rest
 		if name != "" {
 			parent, place = place, place.child(name)
 		}
@@ -99,15 +108,29 @@ func isPageExtension(extension string) bool {
 	return false
 }
 
+// fewChildren are searched without a map, which would weigh more than they do.
+const fewChildren = 8
+
+func (t *Tree) named(name string) *Tree {
+	for _, child := range t.children[:min(len(t.children), fewChildren)] {
+		if child.name == name {
+			return child
+		}
+	}
+	return t.byName[name]
+}
+
 func (t *Tree) child(name string) *Tree {
-	child := t.byName[name]
-	if child == nil {
+	child := t.named(name)
+	if child != nil {
+		return child
+	}
+	child = &Tree{name: name}
+	if t.children = append(t.children, child); len(t.children) > fewChildren {
 		if t.byName == nil {
 			t.byName = map[string]*Tree{}
 		}
-		child = &Tree{name: name}
 		t.byName[name] = child
-		t.children = append(t.children, child)
 	}
 	return child
 }
