@@ -27,11 +27,12 @@ const (
 type Service struct {
 	settings *settings.Settings
 	queue    *queue
+	indexing *queue
 }
 
 // NewService makes the service for those settings.
 func NewService(config *settings.Settings) *Service {
-	return &Service{settings: config, queue: newQueue(config.UpdatesMemory)}
+	return &Service{settings: config, queue: newQueue(config.UpdatesMemory), indexing: newQueue(config.UpdatesMemory)}
 }
 
 // state is what a channel's partition keeps in memory. Its requests and its alarm share one, and take turns.
@@ -47,6 +48,8 @@ type state struct {
 	weight  weight
 	// alsoWake is when other work wants the alarm.
 	alsoWake time.Time
+	// indexRetry is how long indexing was last put off.
+	indexRetry time.Duration
 	// unreported counts the slices that the directory has not heard of, and listed is what it last heard.
 	unreported int
 	listed     api.Status

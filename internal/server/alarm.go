@@ -68,14 +68,14 @@ func (c *call) indexAtRest(justPublished bool) {
 		subscription.WakeBy(c.env.Now().Add(indexDelay))
 		return
 	}
-	again, err := c.indexSome()
-	// A value that does not show yet is ordinary.
-	if err != nil && !errors.Is(err, snapshot.ErrMissing) {
-		slog.Error("indexing", "channel", c.id, "error", err)
-	}
-	if subscription, err := c.subscription(); err == nil {
-		subscription.WakeBy(again)
-	}
+	c.service.Index(subscription, func() time.Time {
+		again, err := c.indexSome()
+		// A value that does not show yet is ordinary.
+		if err != nil && !errors.Is(err, snapshot.ErrMissing) {
+			slog.Error("indexing", "channel", c.id, "error", err)
+		}
+		return again
+	})
 }
 
 func (c *call) tellNews() {
