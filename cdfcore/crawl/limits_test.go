@@ -80,6 +80,7 @@ func TestSkipsPastTheLimitAreCountedAndFailuresComeFirst(t *testing.T) {
 }
 
 func TestLinksPastWhatMemoryAllowsAreStillCounted(t *testing.T) {
+	skipIfShort(t)
 	h := channelOfPages(t, 18, func(i int) sim.Page { return linksTo("/%d/%d", i, 10_000) })
 	h.Config.Subscription.Level = new(0)
 	first := h.Finish()
@@ -95,6 +96,7 @@ func TestLinksPastWhatMemoryAllowsAreStillCounted(t *testing.T) {
 }
 
 func TestLongURLsMeetTheURLLimitSooner(t *testing.T) {
+	skipIfShort(t)
 	h := channelOfPages(t, 1, func(i int) sim.Page { return linksTo("/%d/%d?"+strings.Repeat("q", 7000), i, 700) })
 	counts := h.Finish().SkippedCounts
 	if counts[snapshot.ReasonURLLimit] == 0 || counts[snapshot.ReasonURLLimit]+counts[snapshot.ReasonNotFound] != 700 {

@@ -11,6 +11,7 @@ import (
 )
 
 func TestASiteThatHangsIsLeftForLater(t *testing.T) {
+	skipIfShort(t)
 	inBothHosts(t, 500, func(t *testing.T, h *sim.Host) {
 		h.Finish()
 		hangs := true
@@ -51,6 +52,7 @@ func TestPagesThatAlwaysHangShutOutNoOthers(t *testing.T) {
 }
 
 func TestAThrottledSiteIsWholeInTheEnd(t *testing.T) {
+	skipIfShort(t)
 	for _, restarts := range []bool{false, true} {
 		h := siteAt(t, "p0.html", nil)
 		if restarts {

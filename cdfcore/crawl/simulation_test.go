@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,6 +23,12 @@ func unlessShort(full, short int) int {
 		return short
 	}
 	return full
+}
+
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs a large site")
+	}
 }
 
 // sameCopy ignores what depends on a channel's history.
@@ -108,7 +113,7 @@ func TestThousandUpdatesWithFaults(t *testing.T) {
 			read()
 		}
 	}
-	for cycle := 1; cycle <= unlessShort(1000, 200); cycle++ {
+	for cycle := 1; cycle <= unlessShort(1000, 40); cycle++ {
 		weather.calm = false
 		// When the copy is up to date and the site stands still, faults must remove nothing.
 		before, changes := h.Served(), random.IntN(4)
@@ -128,23 +133,18 @@ func TestThousandUpdatesWithFaults(t *testing.T) {
 		read()
 		world.Pass(2 * storetest.Staleness)
 		world.Web.TakeRequests()
-		if weather.calm = cycle%100 == 0; weather.calm {
+		if weather.calm = cycle%unlessShort(100, 40) == 0; weather.calm {
 			expectFreshCrawl(h, site)
 			expectHistory(h, published)
 		}
 	}
 
-	for _, fault := range sim.Faults {
-		expectFired(t, weather, string(fault))
-	}
-	for _, fault := range siteFaults {
-		expectFired(t, weather, fault.name)
-	}
-	for _, name := range slices.Concat(simulatedBadDays, []string{"an error page for the channel file", "a full store"}) {
-		expectFired(t, weather, name)
-	}
-	if fallbacks == 0 || stillCycles == 0 {
-		t.Errorf("%d reads fell back to the previous snapshot, and %d cycles had only faults", fallbacks, stillCycles)
+	// A short run meets only the commoner faults.
+	if !testing.Short() {
+		expectAllFired(t, weather)
+		if fallbacks == 0 || stillCycles == 0 {
+			t.Errorf("%d reads fell back to the previous snapshot, and %d cycles had only faults", fallbacks, stillCycles)
+		}
 	}
 	t.Logf("%d reads fell back; faults: %v", fallbacks, weather.fired)
 	weather.calm = false
@@ -211,9 +211,18 @@ func expectHistory(h *sim.Host, published map[string]*snapshot.Manifest) {
 	}
 }
 
-func expectFired(t *testing.T, weather *storm, name string) {
-	if weather.fired[name] == 0 {
-		t.Errorf("this fault never fired: %s", name)
+func expectAllFired(t *testing.T, weather *storm) {
+	names := append([]string{"an error page for the channel file", "a full store"}, simulatedBadDays...)
+	for _, fault := range sim.Faults {
+		names = append(names, string(fault))
+	}
+	for _, fault := range siteFaults {
+		names = append(names, fault.name)
+	}
+	for _, name := range names {
+		if weather.fired[name] == 0 {
+			t.Errorf("this fault never fired: %s", name)
+		}
 	}
 }
 
@@ -300,7 +309,7 @@ func TestStoppingAtEveryStep(t *testing.T) {
 	for _, fault := range sim.Faults {
 		t.Run(string(fault), func(t *testing.T) {
 			at := 0
-			for ; updateWithFault(t, fault, at); at += unlessShort(1, 7) {
+			for ; updateWithFault(t, fault, at); at += unlessShort(1, 23) {
 			}
 			if at == 0 {
 				t.Fatal("the fault never fired")

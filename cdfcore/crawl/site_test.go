@@ -81,6 +81,7 @@ func endless(h *sim.Host, pages int) {
 }
 
 func TestASiteStopsAtFiveThousandPagesUnlessChosen(t *testing.T) {
+	skipIfShort(t)
 	h := siteAt(t, "p0.html", nil)
 	endless(h, 5500)
 	manifest := h.Finish()

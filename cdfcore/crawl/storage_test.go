@@ -24,6 +24,7 @@ func pageOfSize(size int) func(int) sim.Page {
 }
 
 func TestFirstCrawlPacksAndAnUnchangedUpdateIsFree(t *testing.T) {
+	skipIfShort(t)
 	h := channelOfPages(t, 1600, pageOfSize(15<<10))
 	h.Fails = func(fault sim.Fault) bool { return fault == sim.Evicted }
 	totals := h.Finish().Totals
@@ -109,6 +110,7 @@ func TestThinPacksAreCompactedAfterTheGrace(t *testing.T) {
 }
 
 func TestSmallPacksAreMerged(t *testing.T) {
+	skipIfShort(t)
 	h := channelOfPages(t, 100, numberPage)
 	keepNoHistory(h)
 	for i := range 100 {
@@ -142,6 +144,7 @@ func TestDeletingInMidCrawl(t *testing.T) {
 }
 
 func TestADayOfTenBusyChannelsOnTheFreePlan(t *testing.T) {
+	skipIfShort(t)
 	world := sim.NewWorld(t)
 	world.KV = storetest.NewFreeKV(func() time.Time { return world.Now })
 	var sites []*sim.Site
