@@ -29,6 +29,7 @@ await once(origin, "listening");
 const address = (channel: number) => `http://127.0.0.1:${(origin.address() as AddressInfo).port}/${channel}/news.cdf`;
 
 const instance = await startWorker({ host: "serve", program: `${process.cwd()}/dist/channelbar` });
+process.on("exit", () => instance.process?.kill());
 const resident = () => 1024 * Number(execFileSync("ps", ["-o", "rss=", "-p", String(instance.process?.pid)]));
 const rows: string[][] = [];
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"golang.org/x/term"
@@ -79,6 +80,10 @@ func (c *serveCommand) Run(ctx context.Context, out *bufio.Writer) error {
 		log = slog.New(slog.NewJSONHandler(os.Stderr, levels))
 	}
 	slog.SetDefault(log)
+	// A server shares its machine, and a busy one's heap would otherwise grow to twice what it uses.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	return serve.Run(ctx, serve.Options{Listen: c.Listen, Data: folder, Variables: variables, Log: log, Ready: func(running serve.Running) {
 		greet(out, running, folder)
 		_ = out.Flush()

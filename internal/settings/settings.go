@@ -85,7 +85,7 @@ func Read(variables map[string]string) (*Settings, error) {
 func ReadNative(variables map[string]string) (*Settings, error) {
 	s := &Settings{
 		variables: variables, Plan: NoPlan, Limits: crawl.DefaultLimits(), Slice: crawl.Unlimited,
-		SliceTime: 5 * time.Minute, SliceBytes: Unlimited, CheckpointEvery: 5 * time.Second, UpdatesMemory: 150 << 20,
+		SliceTime: 5 * time.Minute, SliceBytes: Unlimited, CheckpointEvery: 5 * time.Second, UpdatesMemory: 100 << 20,
 		Quotas: Quotas{StorageBytes: Unlimited, DailyWrites: Unlimited, DailySlices: Unlimited},
 	}
 	s.Limits.MaxURLs, s.Limits.MaxBody, s.Limits.MaxScan, s.Limits.MaxBytes = 1_000_000, 200<<20, 20<<20, Unlimited
