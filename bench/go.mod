@@ -35,3 +35,6 @@ require (
 )
 
 replace github.com/channelbar/channelbar => ../
+
+// colly needs the glob library as it was before version 1.
+replace github.com/gobwas/glob => github.com/gobwas/glob v0.2.3

@@ -97,7 +97,8 @@ export class Worker {
     const port = this.url ? Number(new URL(this.url).port) : 0;
     const settings = { OWNER_TOKEN: this.token, ...this.options.settings };
     const onLog = (line: string) => {
-      this.log.push(line);
+      // workerd's own remark on an alarm that was moved while the machine was busy.
+      if (!line.startsWith("NOSENTRY SQLite alarm")) this.log.push(line);
       if (process.env.WORKER_LOG) console.error(line);
     };
     if (this.host === "serve") {

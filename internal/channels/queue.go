@@ -12,6 +12,8 @@ const (
 	// An update weighs its unwritten packs, and about this much besides.
 	baseBytes   = 512 << 10
 	bytesPerURL = 1200
+	// drawingBytes are the answers that an update keeps in case a page has to be drawn.
+	drawingBytes = 2 << 20
 	// recountEvery spares asking for the whole status at every step.
 	recountEvery = 64
 

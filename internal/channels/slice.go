@@ -70,7 +70,11 @@ func (s *Subscription) runSlice() (err error) {
 }
 
 func (s *Subscription) fits() bool {
-	return s.queue.fits(s.record.ID, s.weight.of(s.use()), s.env.Now()) || s.record.Deleting
+	bytes := s.weight.of(s.use())
+	if s.settings.MayDraw(s.record.ByVisitor) {
+		bytes += drawingBytes
+	}
+	return s.queue.fits(s.record.ID, bytes, s.env.Now()) || s.record.Deleting
 }
 
 // awaitTurn gives false if the turn has not come in time.
