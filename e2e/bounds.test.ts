@@ -2,6 +2,7 @@
 // enforce the isolate's 128 MB, so the worker's own count of its peak is checked. All of them take minutes, so
 // only the heaviest of each kind run unless BOUNDS_SEED is set.
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { type TestContext, test } from "node:test";
 import { type Input, listedUnder, multiplying } from "./support/multiplying.ts";
@@ -110,7 +111,8 @@ for (const input of multiplying(seed, origin.url)) {
     const worker = await startWorker({ host: "workerd", settings: { PLAN: "paid" } });
     t.after(() => worker.close());
     const path = input.kind === "page" ? "/source.html" : "/source";
-    origin.files[path] = input.body;
+    // With a validator the file is kept for the next update, and with a new one each time it is read again too.
+    origin.files[path] = (_, response) => response.setHeader("ETag", `"${randomUUID()}"`).end(input.body);
     const probe = new Probe(worker);
     await post(probe, input, origin.url + path);
     await store(probe, input, origin.url + path);

@@ -20,12 +20,12 @@ type judge struct {
 	cookies  *cookieJar
 }
 
-// recordFor reports false while an answer is awaited. It is nil for a frozen URL that was never had.
+// recordFor reports false while an answer or the store is awaited. It is nil for a frozen URL that was never had.
 func (j *judge) recordFor(n *node, v visit) (r *record, ready bool) {
 	if v.frozen {
 		return j.frozen(n), true
 	}
-	if !j.resolver.await(n, v) {
+	if !j.resolver.await(n, v) || n.listing.hasStandIn() && j.recorder.isAhead() {
 		return nil, false
 	}
 	if r, ready = j.afterRedirects(n, v); !ready {
@@ -125,11 +125,10 @@ func (j *judge) withStandIn(n *node, r *record) *record {
 	case html == nil:
 		return r
 	}
-	standIn := j.recorder.standInFor(n, html)
-	if !standIn.stored() {
-		return standIn
+	if j.recorder.makeStandIn(n, html); n.standIn.stored() {
+		n.standIn = n.standIn.marked(r.reason, r.status)
 	}
-	return standIn.marked(r.reason, r.status)
+	return n.standIn
 }
 
 func storedOrNil(r *record) *record {

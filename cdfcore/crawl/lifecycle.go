@@ -91,10 +91,8 @@ func (c *Crawler) start(now time.Time) {
 }
 
 func (c *Crawler) issue(room int) ([]Fetch, error) {
-	// Fetching stands back while the store catches up, or packs would pile up in memory.
-	const maxBacklog = 3
 	slots := min(room, c.settings.Limits.InFlight-len(c.flying))
-	if c.writer.Backlog() > maxBacklog {
+	if c.update.recorder.isAhead() {
 		slots = 0
 	}
 	var fetches []Fetch

@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -30,7 +31,9 @@ type reader struct {
 	as             source.Meaning
 	notes          []string
 	needsLogin     bool
-	channel        []byte
+	// channel is the model to store, and size its true length while it is set aside in compressed form.
+	channel []byte
+	size    int
 	// memory is the last update's, until the channel has been read.
 	memory []byte
 }
@@ -95,7 +98,28 @@ func (r *reader) keep(read *source.Reading) error {
 	if self, err := weburl.Parse(channel.Self); err == nil && self.IsWeb() && len(channel.Self) <= maxURL && !r.fetched[bare(self).String()] {
 		r.movedTo = strings.Clone(bare(self).String())
 	}
-	return r.adopt(channel)
+	if err := r.adopt(channel); err != nil {
+		return err
+	}
+	if len(r.channel) >= largeFile {
+		r.setAside()
+	}
+	return nil
+}
+
+func (r *reader) setAside() {
+	if packed := snapshot.Compress("application/json", r.channel); packed != nil {
+		r.channel, r.size = bytes.Clone(packed), len(r.channel)
+	}
+}
+
+// model is the channel as it is to be stored.
+func (r *reader) model() []byte {
+	if r.size != 0 {
+		r.channel, _ = snapshot.Extent{Length: r.size, Packed: len(r.channel)}.Decode(r.channel) // It was made here.
+		r.size = 0
+	}
+	return r.channel
 }
 
 // adopt makes a channel the one to store.
@@ -104,7 +128,7 @@ func (r *reader) adopt(channel *cdfcore.Channel) (err error) {
 	if r.channel, err = snapshot.EncodeChannel(channel); err != nil {
 		return fmt.Errorf("the channel cannot be stored: %w", err)
 	}
-	r.title = shortened(channel.Title, longestTitle)
+	r.size, r.title = 0, shortened(channel.Title, longestTitle)
 	return nil
 }
 

@@ -89,9 +89,22 @@ func (r *record) refreshTarget() (urlID, bool) {
 // the site says that it is gone or forbidden.
 func (r *record) failing(reason snapshot.Reason, status int) *record {
 	if r == nil || isGone(reason) && r.stored() {
-		r = &record{}
+		return unstored(reason, status)
 	}
 	return r.marked(reason, status)
+}
+
+// usualGaps are shared, as a site may answer thousands of URLs alike.
+var usualGaps = [...]record{{reason: snapshot.ReasonRobots}, {reason: snapshot.ReasonNotFound}, {reason: snapshot.ReasonNotFound, status: 404}}
+
+// unstored is the record of a URL that has nothing but a reason.
+func unstored(reason snapshot.Reason, status int) *record {
+	for i := range usualGaps {
+		if r := &usualGaps[i]; r.reason == reason && r.status == status {
+			return r
+		}
+	}
+	return &record{reason: reason, status: status}
 }
 
 func isGone(reason snapshot.Reason) bool {

@@ -21,6 +21,12 @@ type recorder struct {
 	bodies map[[sha256.Size]byte]snapshot.Ref
 }
 
+// isAhead reports whether new bodies should wait for the store, or packs would pile up in memory.
+func (rec *recorder) isAhead() bool {
+	const maxBacklog = 3
+	return rec.writer.Backlog() > maxBacklog
+}
+
 func (rec *recorder) fetchFor(n *node) Fetch {
 	return Fetch{URL: rec.table.text(n.id), MaxBytes: rec.Limits.MaxBody, MayHold: true, scanLimit: rec.Limits.MaxScan}
 }
@@ -111,15 +117,14 @@ func (rec *recorder) contentOf(n *node, fetch Fetch, result *Result) *record {
 	return r
 }
 
-// standInFor is the record for the text that a feed offers in place of a page.
-func (rec *recorder) standInFor(n *node, html []byte) *record {
+// makeStandIn gives a node the record for the text that a feed offers in place of its page.
+func (rec *recorder) makeStandIn(n *node, html []byte) {
 	if n.standIn == nil {
 		result := &Result{Status: statusOK, Header: "content-type: " + typeUTF8 + "\n", Body: html}
 		n.standIn = new(*rec.contentOf(n, rec.fetchFor(n), result))
 		n.standIn.standIn, n.standIn.check = true, nil
 		rec.log.standIn(n)
 	}
-	return n.standIn
 }
 
 func (rec *recorder) stamp(n *node, r *record, header snapshot.Header) {

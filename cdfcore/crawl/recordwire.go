@@ -84,10 +84,11 @@ type recordDecoder struct {
 
 func (d recordDecoder) record() *record {
 	in := d.in
-	r := &record{reason: snapshot.Reason(in.Text()), status: in.Int()}
-	if r.Status = in.Int(); !r.stored() {
-		return r
+	reason, status, stored := snapshot.Reason(in.Text()), in.Int(), in.Int()
+	if stored == 0 {
+		return unstored(reason, status)
 	}
+	r := &record{Content: snapshot.Content{Status: stored}, reason: reason, status: status}
 	r.Redirect, r.ContentType, r.Refresh, r.etag, r.lastModified = in.Text(), unique.Make(in.Text()).Value(), in.Text(), in.Text(), in.Text()
 	copy(r.SHA256[:], in.Bytes())
 	r.FetchedAt, r.ChangedAt, r.freshUntil = in.Time(), in.Time(), in.Time().Unix()

@@ -3,6 +3,7 @@ package crawl
 import (
 	"time"
 
+	"github.com/channelbar/channelbar/cdfcore/crawl/source"
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 )
 
@@ -136,9 +137,18 @@ func (u *update) review() {
 		u.walk.probe(loss.unlinked)
 		return
 	}
+	// The report, the index and the manifest are built next, and need the memory that only the crawl used.
+	u.recorder.bodies, u.plan.pages, u.plan.departed = nil, nil, nil
+	for n := range u.table.all() {
+		if n.listing.hasStandIn() {
+			*n.listing.standIn = source.StandIn{}
+		}
+	}
 	u.report = newReport(u, loss)
-	// The index and the manifest are built next, and need the memory that only the crawl used.
-	u.walk, u.table.ids, u.recorder.bodies = nil, nil, nil
+	u.walk, u.table.ids = nil, nil
+	for n := range u.table.all() {
+		n.listing, n.visits = nil, nil
+	}
 }
 
 func (u *update) progress() Progress {

@@ -50,9 +50,11 @@ func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 	if err != nil {
 		return nil, err
 	}
+	hadItems := len(result.Channel.Children) > 0
 	u.reading.Channel, u.reading.Notes = result.Channel, append(result.Notes, u.reading.Notes...)
 	switch {
 	case result.feed != nil:
+		u.reading.Channel, result.Channel = nil, nil // It is made again, with the posts that have left.
 		u.listPosts(result.feed)
 	case result.entries != nil:
 		u.reading.Sitemap = true
@@ -64,7 +66,7 @@ func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 		u.reading.Notes = append(u.reading.Notes, fmt.Sprintf("The address is no page, so %q does not apply to it.", "as "+as))
 	}
 	u.next.Version, u.next.Format, u.next.ViaPage, u.next.Announced = memoryVersion, result.Format, viaPage, result.announcedAs
-	u.next.Chosen, u.next.HadItems = u.request.As != "", u.next.HadItems || len(result.Channel.Children) > 0
+	u.next.Chosen, u.next.HadItems = u.request.As != "", u.next.HadItems || hadItems
 	reading := u.reading
 	reading.Memory, err = u.next.encode()
 	return &reading, err
@@ -121,7 +123,8 @@ func (u *update) listPosts(posts *feed.Feed) {
 		if !post.Settled.IsZero() {
 			item.Modified, item.Settled, item.Published = post.Date, post.Settled, time.Time{}
 		}
-		r.Items[r.Channel.Children[i]] = item
+		// The posts stay in memory for their stand-ins, which have no abstract.
+		r.Items[r.Channel.Children[i]], posts.Posts[i].Abstract = item, ""
 		if _, taken := r.StandIns[post.URL]; !taken {
 			standIn := source.StandIn{Always: post.Pageless}
 			if i < inFeed {

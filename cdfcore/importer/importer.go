@@ -20,6 +20,7 @@ import (
 	"github.com/channelbar/channelbar/cdfcore/importer/feed"
 	"github.com/channelbar/channelbar/cdfcore/importer/sitemap"
 	"github.com/channelbar/channelbar/cdfcore/internal/lean"
+	"github.com/channelbar/channelbar/cdfcore/internal/weight"
 	"github.com/channelbar/channelbar/cdfcore/internal/xmlread"
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/syntax"
@@ -301,6 +302,13 @@ func (o Options) readFeed(in *input, read func(string, weburl.URL) (*feed.Feed, 
 	}
 	if source.Title == "" && len(source.Posts) == 0 {
 		return nil, errBlankFeed
+	}
+	stored := 0
+	for _, post := range source.Posts {
+		stored += weight.Of(post.Title) + weight.Of(post.Abstract)
+	}
+	if stored > cdfcore.MaxSize && !o.LargeFeeds {
+		return nil, fmt.Errorf("%w: a feed's titles and abstracts may take at most %d MiB to store here", cdfcore.ErrTooLarge, cdfcore.MaxSize>>20)
 	}
 	source.Notes = append(in.notes, source.Notes...)
 	source.Title = cmp.Or(source.Title, in.address.Host(), source.Site, "Untitled feed")

@@ -1,7 +1,9 @@
 package snapshot
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -175,8 +177,16 @@ type storedChannel struct {
 	Channel *cdfcore.Channel `json:"channel"`
 }
 
-// Channel loads the channel that was crawled.
+// Channel loads the channel that was crawled. From an Opener, its JSON is never whole in memory.
 func (s *Snapshot) Channel(store Getter) (*cdfcore.Channel, error) {
+	if opener, ok := store.(Opener); ok && s.earlier == nil && !s.Hides() {
+		value, err := opener.Open(s.ChannelKey())
+		if err != nil {
+			return nil, err
+		}
+		defer value.Close()
+		return readChannel(value)
+	}
 	data, err := s.ChannelJSON(store)
 	if err != nil {
 		return nil, err
@@ -209,12 +219,18 @@ func EncodeChannel(channel *cdfcore.Channel) ([]byte, error) {
 }
 
 // ParseChannel decodes the value at ChannelKey.
-func ParseChannel(data []byte) (*cdfcore.Channel, error) {
+func ParseChannel(data []byte) (*cdfcore.Channel, error) { return readChannel(bytes.NewBuffer(data)) }
+
+func readChannel(value io.Reader) (*cdfcore.Channel, error) {
 	var stored storedChannel
-	if err := DecodeVersioned(data, channelVersion, &stored); err != nil {
-		return nil, err
+	err := lean.ReadJSON(value, &stored)
+	// The version comes first, so a newer one is known even when its fields no longer fit.
+	if err == nil || stored.Version != 0 {
+		if err := wire.CheckVersion(stored.Version, channelVersion); err != nil {
+			return nil, err
+		}
 	}
-	if stored.Channel == nil {
+	if err != nil || stored.Channel == nil {
 		return nil, wire.ErrDamaged
 	}
 	return stored.Channel, nil

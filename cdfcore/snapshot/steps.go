@@ -40,7 +40,7 @@ func (w *Writer) advance(now time.Time) {
 		w.begin(now, s.task)
 	}
 	s := w.staging
-	for s != nil && len(s.steps) > 0 && len(w.puts) < maxOps {
+	for s != nil && len(s.steps) > 0 && w.hasCaughtUp() {
 		first := s.steps[0]
 		value, cached := s.cache[first.number]
 		if first.number != 0 && !cached || first.afterWrites && len(w.puts) > 0 {
@@ -55,9 +55,13 @@ func (w *Writer) advance(now time.Time) {
 	}
 }
 
+func (w *Writer) hasCaughtUp() bool {
+	return len(w.puts) < maxOps && !slices.ContainsFunc(w.puts, func(p *put) bool { return len(p.value) >= manifestPart })
+}
+
 // waitingStep is the step whose value is to be loaded now, if any.
 func (w *Writer) waitingStep() *step {
-	if s := w.staging; s != nil && len(s.steps) > 0 && s.steps[0].number > 0 && !s.steps[0].flying && len(w.puts) < maxOps {
+	if s := w.staging; s != nil && len(s.steps) > 0 && s.steps[0].number > 0 && !s.steps[0].flying && w.hasCaughtUp() {
 		return s.steps[0]
 	}
 	return nil

@@ -11,6 +11,7 @@ package snapshot
 
 import (
 	"errors"
+	"io"
 
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
 )
@@ -37,6 +38,12 @@ type Getter interface {
 type RangeGetter interface {
 	Getter
 	GetRange(key string, offset, length int) ([]byte, error)
+}
+
+// Opener is a Getter that can give a value as a stream.
+type Opener interface {
+	Getter
+	Open(key string) (io.ReadCloser, error)
 }
 
 // GetterFunc makes a function a Getter.

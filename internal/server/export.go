@@ -124,7 +124,7 @@ const textsRow = "page-texts"
 
 // withPages calls use with the snapshot's channel and pages, whose copies are under the given origin.
 func (c *call) withPages(s *snapshot.Snapshot, origin string, use func(*cdfcore.Channel, *stored.Pages) error) error {
-	channel, err := s.Channel(uncached{c})
+	channel, err := s.Channel(c)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -91,6 +92,15 @@ func present(value blob.Blob, err error) (blob.Blob, error) {
 func (c *call) Get(key string) ([]byte, error) {
 	value, err := c.load(key)
 	return blob.Take(value), err
+}
+
+// Open makes a call a snapshot.Opener. The value is read once and may be large, so it is not cached.
+func (c *call) Open(key string) (io.ReadCloser, error) {
+	value, err := present(c.env.Blobs.Load(key, 0))
+	if err != nil {
+		return nil, err
+	}
+	return blob.Reader(value), nil
 }
 
 // GetRange makes a call a snapshot.RangeGetter.

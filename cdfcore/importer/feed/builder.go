@@ -39,6 +39,7 @@ var (
 
 // builder gathers a feed in any format.
 type builder struct {
+	escaper
 	feed  Feed
 	hints hints
 	// pageless are the URLs that have been made up.
@@ -83,6 +84,8 @@ func (b *builder) count() error {
 		return errTooManyPosts
 	case b.urlBytes > maxURLBytes:
 		return errLongURLs
+	case b.growth > maxGrowth:
+		return errGrowth
 	}
 	return nil
 }

@@ -133,7 +133,7 @@ func (item *jsonItem) post(b *builder, base weburl.URL) Post {
 		post.URL = b.resolve(base, post.ID)
 	}
 	if post.HTML == "" {
-		post.HTML = paragraphs(string(cmp.Or(item.Text, item.Summary)))
+		post.HTML = b.paragraphs(string(cmp.Or(item.Text, item.Summary)))
 	}
 	for _, attachment := range item.Attachments.objects {
 		post.Attachments = append(post.Attachments, b.resolve(base, string(attachment.URL)))

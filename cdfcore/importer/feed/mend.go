@@ -17,6 +17,7 @@ const (
 // mender splits a feed into parts.
 type mender struct {
 	xmlread.Scanner
+	escaper *escaper
 	// prefixes turn a prefix as written, with its colon, into the usual one.
 	prefixes   map[string]string
 	head, post part
@@ -162,7 +163,7 @@ func (m *mender) readField(tag xmlread.Token, name string, attributes map[string
 		}
 		length += len(token.Raw)
 	}
-	m.current.write(name, attributes, m.current.content(name, attributes, raw[:length], markup))
+	m.current.write(name, attributes, m.current.content(m.escaper, name, attributes, raw[:length], markup))
 }
 
 func (m *mender) interrupts(tag xmlread.Token, within role) bool {

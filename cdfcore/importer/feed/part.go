@@ -15,7 +15,7 @@ import (
 // feed at once. So it gets one mended part at a time, with only the elements that are read.
 type part struct {
 	xml []byte
-	// bodies stand in xml by their numbers. They are nearly all of a feed, and gofeed would copy them bytewise.
+	// bodies and titles stand in xml by their numbers. They are nearly all of a feed, and gofeed would copy them bytewise.
 	bodies []string
 	// bases are the xml:base attributes in force, outermost first, and about is RSS 1.0's identifier.
 	bases []string
@@ -32,9 +32,10 @@ type opened struct {
 }
 
 // content is what stands in the element for its raw content. All of Atom's kinds of text become HTML.
-func (p *part) content(name string, attributes map[string]string, raw string, markup bool) string {
+func (p *part) content(e *escaper, name string, attributes map[string]string, raw string, markup bool) string {
+	isTitle := strings.HasSuffix(name, "title")
 	if roles[name] != body && len(raw) > maxText {
-		if !strings.HasSuffix(name, "title") {
+		if !isTitle {
 			return ""
 		}
 		raw = strings.ToValidUTF8(strings.Replace(raw[:maxText], "<![CDATA[", "", 1), "")
@@ -42,20 +43,23 @@ func (p *part) content(name string, attributes map[string]string, raw string, ma
 	var content string
 	switch {
 	case name == "atom:title" || roles[name] == body && strings.HasPrefix(name, "atom:"):
-		content = atomHTML(attributes["type"], attributes["mode"], raw, markup)
+		content = e.atomHTML(attributes["type"], attributes["mode"], raw, markup)
 	case name == "media:description" && attributes["type"] != "html":
-		content = paragraphs(xmlread.Content(raw, false))
+		content = e.paragraphs(xmlread.Content(raw, false))
 	default:
 		content = xmlread.Content(raw, markup && roles[name] == body)
 	}
-	if content = strings.TrimSpace(content); roles[name] != body || content == "" || p.has(name) {
+	if content = strings.TrimSpace(content); roles[name] != body && !isTitle || content == "" || p.has(name) {
 		return content
+	}
+	if isTitle {
+		content = xmlread.Legal(content)
 	}
 	p.bodies = append(p.bodies, content)
 	return strconv.Itoa(len(p.bodies) - 1)
 }
 
-// body is the body that gofeed found a number for.
+// body is the body or title that gofeed found a number for.
 func (p *part) body(number string) string {
 	if i, err := strconv.Atoi(number); err == nil && i < len(p.bodies) {
 		return p.bodies[i]

@@ -1,15 +1,15 @@
 package feed
 
 import (
+	"bytes"
 	"html"
-	"strings"
 	"time"
 )
 
 // StandIn is a page made of what the feed carries of a post, for when the post's own cannot be had.
 // The post's HTML is kept as it is: like any stored page, this one is served where nothing can run.
 func (f *Feed) StandIn(post Post) []byte {
-	var page strings.Builder
+	var page bytes.Buffer
 	page.Grow(len(post.HTML) + 1024)
 	write := func(parts ...string) {
 		for _, part := range parts {
@@ -33,5 +33,5 @@ func (f *Feed) StandIn(post Post) []byte {
 		write("<p><a href=\"", html.EscapeString(attachment), "\">", html.EscapeString(attachment), "</a></p>\n")
 	}
 	write("</body>\n</html>\n")
-	return []byte(page.String())
+	return page.Bytes()
 }

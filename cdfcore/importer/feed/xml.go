@@ -34,7 +34,7 @@ type xmlReader struct {
 
 func readXML(format, text string, address weburl.URL) (*Feed, error) {
 	r := &xmlReader{address: address}
-	head, err := (&mender{takePost: r.readPost, takeUnlisted: r.readUnlisted}).run(text)
+	head, err := (&mender{escaper: &r.escaper, takePost: r.readPost, takeUnlisted: r.readUnlisted}).run(text)
 	if err == nil {
 		err = r.readHead(head)
 	}
@@ -71,7 +71,7 @@ func (r *xmlReader) readHead(head *part) error {
 	r.base, r.hasBase = r.rebase(self, head.bases...), true
 
 	f := &r.feed
-	f.Self, f.Title = self.String(), titleOf(source.Title, more)
+	f.Self, f.Title = self.String(), head.title(source.Title, more)
 	f.Abstract = plain.FromHTML(head.body(cmp.Or(source.Description, more.value("atom:subtitle", "atom:tagline", "dc:description", "itunes:summary"))), plain.AbstractLength)
 	f.Site = cmp.Or(r.resolve(r.base, source.Link), cmp.Or(r.links(more, r.base, "alternate")...))
 	f.Icon = r.resolve(r.base, more.value("atom:icon"))
@@ -97,7 +97,7 @@ func (r *xmlReader) readPost(head, mended *part) error {
 	post := Post{
 		ID:          cmp.Or(guid.Value, mended.about),
 		URL:         cmp.Or(r.resolve(base, item.Link), cmp.Or(r.links(more, base, "alternate")...), r.resolve(base, content.Attrs["url"])),
-		Title:       titleOf(item.Title, more),
+		Title:       mended.title(item.Title, more),
 		Abstract:    plain.FromHTML(summary, plain.AbstractLength),
 		HTML:        cmp.Or(mended.body(cmp.Or(item.Content, content.Value)), summary, mended.body(more.value("media:description"))),
 		Base:        r.rebase(base, content.Attrs["relativeTo"]).String(),
@@ -159,16 +159,16 @@ func (e extensions) value(names ...string) (text string) {
 	return text
 }
 
-// titleOf reads RSS's title as the plain text that it is said to be, though blog software often escapes it twice.
-func titleOf(title string, more extensions) string {
-	if title == "" && more.value("atom:title") != "" {
-		return plain.FromHTML(more.value("atom:title"), maxTitle)
+// title reads RSS's title as the plain text that it is said to be, though blog software often escapes it twice.
+func (p *part) title(number string, more extensions) string {
+	if number == "" && more.value("atom:title") != "" {
+		return plain.FromHTML(p.body(more.value("atom:title")), maxTitle)
 	}
-	return plain.Line(xmlread.Unescape(cmp.Or(title, more.value("dc:title", "itunes:title", "media:title"))), maxTitle)
+	return plain.Line(xmlread.Unescape(p.body(cmp.Or(number, more.value("dc:title", "itunes:title", "media:title")))), maxTitle)
 }
 
 // atomHTML is one of Atom's texts as HTML. Elements make it so, whatever its type says.
-func atomHTML(mediaType, mode, raw string, markup bool) string {
+func (e *escaper) atomHTML(mediaType, mode, raw string, markup bool) string {
 	mediaType, mode = strings.ToLower(mediaType), strings.ToLower(mode)
 	content := xmlread.Content(raw, markup)
 	binary := strings.Contains(mediaType, "/") && !strings.HasPrefix(mediaType, "text/") && !strings.Contains(mediaType, "xml")
@@ -183,10 +183,5 @@ func atomHTML(mediaType, mode, raw string, markup bool) string {
 	if markup || strings.Contains(mediaType, "html") {
 		return content
 	}
-	return paragraphs(content)
+	return e.paragraphs(content)
 }
-
-var escapeText = strings.NewReplacer("&", "&amp;", "<", "&lt;", "\n", "<br>")
-
-// paragraphs is plain text as HTML.
-func paragraphs(text string) string { return escapeText.Replace(strings.TrimSpace(text)) }

@@ -34,6 +34,9 @@ var format = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(
 // WriteJSON streams what encoding/json would write, but for its escapes of HTML, which are six bytes for one.
 func WriteJSON(w io.Writer, value any) error { return json.MarshalWrite(w, value, format) }
 
+// ReadJSON reads what WriteJSON or encoding/json wrote, a piece at a time.
+func ReadJSON(r io.Reader, into any) error { return json.UnmarshalRead(r, into) }
+
 // Marshal gathers what WriteJSON writes. A large value is measured and then written again, so that it is held only once.
 func Marshal(value any) ([]byte, error) {
 	text := Buffer{Limit: 1 << 20}

@@ -4,6 +4,7 @@ package cloudflare
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 
 	"github.com/channelbar/channelbar/internal/blob"
@@ -25,8 +26,14 @@ func (t *task) blobAt(handle int) blob.Blob {
 	return &held{task: t.id, handle: int32(handle), length: int32(blobLength(t.id, int32(handle)))}
 }
 
-func (b *held) Len() int      { return int(b.length) }
-func (b *held) Bytes() []byte { return b.AppendTo(make([]byte, 0, b.length)) }
+func (b *held) Len() int { return int(b.length) }
+
+func (b *held) Bytes() []byte {
+	if b.length > largeCopy {
+		runtime.GC()
+	}
+	return b.AppendTo(make([]byte, 0, b.length))
+}
 
 func (b *held) AppendTo(buffer []byte) []byte {
 	b.mustBeHeld()
