@@ -81,7 +81,7 @@ func (t *tree) presentFiles() map[string]bool {
 }
 
 func (t *tree) writeFiles(ctx context.Context, files []*snapshot.File, save func(*writer, string, io.WriterTo) error) error {
-	const runLength = 32
+	const runLength, usualPage = 32, 1 << 20
 	runs := make(chan []*snapshot.File, len(files)/runLength+1)
 	for run := range slices.Chunk(files, runLength) {
 		runs <- run
@@ -92,10 +92,10 @@ func (t *tree) writeFiles(ctx context.Context, files []*snapshot.File, save func
 		group.Go(func() error {
 			w := writer{root: t.root, durable: t.store.Durable}
 			defer w.close()
-			page := make([]byte, 0, 512<<10)
+			stored, page := make([]byte, 0, usualPage), make([]byte, 0, usualPage)
 			for run := range runs {
 				for _, file := range run {
-					content, err := t.contentOf(file, page)
+					content, err := t.contentOf(file, stored, page)
 					if err == nil {
 						err = errors.Join(save(&w, t.layout.Name(file), content), ctx.Err())
 					}
@@ -110,15 +110,15 @@ func (t *tree) writeFiles(ctx context.Context, files []*snapshot.File, save func
 	return group.Wait()
 }
 
-func (t *tree) contentOf(file *snapshot.File, buffer []byte) (io.WriterTo, error) {
+func (t *tree) contentOf(file *snapshot.File, storedBuffer, pageBuffer []byte) (io.WriterTo, error) {
 	if file.Body.Length > snapshot.PackSize && file.ContentType != "" && !replay.Rewritten(file) {
 		return streamed(func(w io.Writer) error { return file.Body.Copy(w, t.store) }), nil
 	}
-	body, err := file.Body.Load(t.store)
+	body, err := file.Body.LoadInto(storedBuffer, t.store)
 	if err != nil {
 		return nil, damaged(err)
 	}
-	return bytes.NewBuffer(t.layout.Render(buffer, file, body)), nil
+	return bytes.NewBuffer(t.layout.Render(pageBuffer, file, body)), nil
 }
 
 func (t *tree) writeOwnFiles(skips []snapshot.Skip, manifest io.WriterTo) error {

@@ -83,12 +83,12 @@ func (s *scan) readText() *pageText {
 	if !pagetext.IsHTML(s.contentType) {
 		return nil
 	}
-	page := pagetext.Read(s.document)
-	return &pageText{
-		title: shortened(page.Title, longestTitle), fingerprint: page.Fingerprint, signature: page.Signature(),
-		trouble: reasonIf(page.NeedsScripts, snapshot.ReasonNeedsScripts), empty: page.Empty(),
-		scripted: slices.ContainsFunc(s.links, func(l links.Link) bool { return l.Kind == links.Script }),
-	}
+	text := &pageText{scripted: slices.ContainsFunc(s.links, func(l links.Link) bool { return l.Kind == links.Script })}
+	pagetext.Glance(s.document, func(page pagetext.Page) {
+		text.title, text.fingerprint, text.signature = shortened(page.Title, longestTitle), page.Fingerprint, page.Signature()
+		text.trouble, text.empty = reasonIf(page.NeedsScripts, snapshot.ReasonNeedsScripts), page.Empty()
+	})
+	return text
 }
 
 func kindOf(found links.Link) linkKind {

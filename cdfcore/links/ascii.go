@@ -2,6 +2,8 @@ package links
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"unicode/utf8"
 )
 
@@ -58,12 +60,28 @@ func skipTo(text []byte, i int, class uint8) int {
 	return i
 }
 
-// indexFrom is the position of the next c, or the end.
+// indexFrom is the position of the next c, or the end. In markup that is mostly near, where eight bytes
+// at a time are quicker than a call.
 func indexFrom(text []byte, i int, c byte) int {
+	const ones, near = 0x0101010101010101, 32
+	for end := min(i+near, len(text)); i+8 <= end; i += 8 {
+		word := binary.LittleEndian.Uint64(text[i:]) ^ ones*uint64(c)
+		if zeros := (word - ones) &^ word & (ones << 7); zeros != 0 {
+			return i + bits.TrailingZeros64(zeros)/8
+		}
+	}
 	if n := bytes.IndexByte(text[i:], c); n >= 0 {
 		return i + n
 	}
 	return len(text)
+}
+
+// classStart opens the commonest attribute.
+const classStart = ` class="`
+
+// hasAt is wordAt for text that is nearly always written in one way.
+func hasAt(text []byte, i int, exactly string) bool {
+	return len(text)-i >= len(exactly) && string(text[i:i+len(exactly)]) == exactly
 }
 
 // skipPast is the position after the next closer, or the end.

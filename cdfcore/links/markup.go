@@ -52,7 +52,11 @@ func scanMarkup(source []byte, xml, inert bool) (p page, charset string) {
 		if i+1 >= len(source) {
 			break
 		}
-		i = s.markup(i)
+		if _, _, end := spanAt(source, i); end > i && !xml && s.foreign == 0 && !s.inStyle && s.sawTag {
+			i = end
+		} else {
+			i = s.markup(i)
+		}
 	}
 	if xml && !s.rendered {
 		// In a feed or any other data, a LINK or an A means nothing to a browser.
@@ -256,6 +260,9 @@ func (s *scanner) endTag(start int) int {
 func (s *scanner) readAttributes(i int) (end int, selfClosing bool) {
 	source := s.source
 	s.attributes = s.attributes[:0]
+	if hasAt(source, i, classStart) {
+		i = min(indexFrom(source, i+len(classStart), '"')+1, len(source))
+	}
 	for i < len(source) && source[i] != '>' {
 		if selfClosing = source[i] == '/'; classes[source[i]]&endsTagName != 0 {
 			i++

@@ -78,6 +78,11 @@ func (t *Tokens) tag(start int, kind TokenKind) TokenKind {
 	source := t.source
 	i := skipTo(source, start, endsTagName)
 	t.Data, t.Attributes, t.SelfClosing = source[start:i], t.Attributes[:0], false
+	if hasAt(source, i, classStart) {
+		value := i + len(classStart)
+		end := indexFrom(source, value, '"')
+		t.Attributes, i = append(t.Attributes, Attribute{i + 1, value - len(`="`), value, end}), min(end+1, len(source))
+	}
 	for i < len(source) && source[i] != '>' {
 		if t.SelfClosing = source[i] == '/'; classes[source[i]]&endsTagName != 0 {
 			i++
@@ -95,6 +100,30 @@ func (t *Tokens) tag(start int, kind TokenKind) TokenKind {
 		return End
 	}
 	return kind
+}
+
+// Span is a quick Next for the tags of SPANs that have only a class, of which highlighted code is full.
+// Before anything else, and before a class that plain refuses, it reads nothing and gives End.
+func (t *Tokens) Span(plain func(class []byte) bool) TokenKind {
+	kind, class, next := spanAt(t.source, t.at)
+	if kind == StartTag && !plain(class) {
+		return End
+	}
+	t.at = next
+	return kind
+}
+
+func spanAt(source []byte, i int) (kind TokenKind, class []byte, next int) {
+	const open, end = "<span" + classStart, "</span>"
+	if hasAt(source, i, end) {
+		return EndTag, nil, i + len(end)
+	}
+	if hasAt(source, i, open) {
+		if quote := indexFrom(source, i+len(open), '"'); hasAt(source, quote, `">`) {
+			return StartTag, source[i+len(open) : quote], quote + len(`">`)
+		}
+	}
+	return End, nil, i
 }
 
 // RawText reads the content of the element that has just opened, if it is one in which "<" opens no

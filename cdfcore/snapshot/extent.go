@@ -3,6 +3,7 @@ package snapshot
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -30,12 +31,15 @@ func (e Extent) Stored() int {
 }
 
 // Load returns the bytes. They may be a part of the store's value.
-func (e Extent) Load(store Getter) ([]byte, error) {
+func (e Extent) Load(store Getter) ([]byte, error) { return e.LoadInto(nil, store) }
+
+// LoadInto is Load for a caller with a buffer to spare, which the result may be in.
+func (e Extent) LoadInto(buffer []byte, store Getter) ([]byte, error) {
 	stored, err := e.LoadStored(store)
 	if err != nil {
 		return nil, err
 	}
-	return e.Decode(stored)
+	return e.decode(buffer, stored)
 }
 
 // LoadStored returns the bytes as they are stored, for Decode or to be sent as they are.
@@ -85,17 +89,19 @@ var (
 )
 
 // Decode turns what LoadStored returns into what Load does.
-func (e Extent) Decode(stored []byte) ([]byte, error) {
+func (e Extent) Decode(stored []byte) ([]byte, error) { return e.decode(nil, stored) }
+
+func (e Extent) decode(buffer, stored []byte) ([]byte, error) {
 	if e.Packed == 0 {
 		return stored, nil
 	}
 	const deflatesBestRatio = 1032
 	r := gzipReaders.Get().(*gzip.Reader)
 	defer gzipReaders.Put(r)
-	if e.Length/deflatesBestRatio > len(stored) || r.Reset(bytes.NewReader(stored)) != nil {
+	if e.Length/deflatesBestRatio > len(stored) || r.Reset(bytes.NewBuffer(stored)) != nil {
 		return nil, wire.ErrDamaged
 	}
-	body := bytes.NewBuffer(make([]byte, 0, e.Length+bytes.MinRead))
+	body := bytes.NewBuffer(slices.Grow(buffer[:0], e.Length+bytes.MinRead))
 	if _, err := body.ReadFrom(io.LimitReader(r, int64(e.Length)+1)); err != nil || body.Len() != e.Length {
 		return nil, wire.ErrDamaged
 	}

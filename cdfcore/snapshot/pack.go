@@ -47,6 +47,10 @@ func (w *Writer) place(open **put, ref Ref, stored []byte) Ref {
 	}
 	pack := *open
 	ref.Pack, ref.Offset = pack.pack, int32(len(pack.value))
+	if size := len(pack.value) + len(stored); size > cap(pack.value) {
+		// Left to itself, append would copy a pack five times over.
+		pack.value = append(make([]byte, 0, max(size, min(4*size, PackSize+PackSize/8))), pack.value...)
+	}
 	if pack.value = append(pack.value, stored...); len(pack.value) >= PackSize {
 		w.close(open)
 	}

@@ -40,6 +40,7 @@ type attributes struct {
 
 func (r *reader) readMarkup(tokens links.Tokens) {
 	for !r.headOnly || len(r.text) == 0 {
+		r.readSpans(&tokens)
 		switch tokens.Next() {
 		case links.Text:
 			if !r.top.unseen {
@@ -55,6 +56,21 @@ func (r *reader) readMarkup(tokens links.Tokens) {
 		}
 	}
 }
+
+func (r *reader) readSpans(tokens *links.Tokens) {
+	for {
+		switch tokens.Span(isPlainClass) {
+		case links.StartTag:
+			r.spans[len(r.open)-1]++
+		case links.EndTag:
+			r.endTag(atom.Span)
+		default:
+			return
+		}
+	}
+}
+
+func isPlainClass(classes []byte) bool { return hintOfClasses(classes) == noHint }
 
 func (a *attributes) read(tokens *links.Tokens) {
 	var buffer [16]byte
@@ -149,7 +165,7 @@ func (r *reader) startTag(tokens *links.Tokens) {
 // plainSpan is the quick way through the commonest tag: a SPAN that has only a class of no meaning.
 func (r *reader) plainSpan(tokens *links.Tokens) bool {
 	for _, attribute := range tokens.Attributes {
-		if name, value := tokens.Attribute(attribute); string(name) != "class" || hintOfClasses(value) != noHint {
+		if name, value := tokens.Attribute(attribute); string(name) != "class" || !isPlainClass(value) {
 			return false
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/cdfcore/weburl"
@@ -62,22 +63,41 @@ var readers = sync.Pool{New: func() any { return new(reader) }}
 
 // Read reads a page in any encoding. What is not Readable gives an empty Page.
 func Read(doc links.Document) Page {
-	contentType := doc.Type()
-	if !Readable(contentType) {
-		return Page{}
-	}
 	r := readers.Get().(*reader)
 	defer readers.Put(r)
+	if !r.read(doc) {
+		return Page{}
+	}
+	r.head.Blocks = make([]Block, 0, r.blocks)
+	return r.page(string(r.text), string(r.refs))
+}
+
+// Glance is Read without copying. The page's Blocks, Images and Links last only for the call.
+func Glance(doc links.Document, use func(Page)) {
+	r := readers.Get().(*reader)
+	defer readers.Put(r)
+	var page Page
+	if lent := r.lent; r.read(doc) {
+		r.head.Blocks, r.head.Links = lent.Blocks[:0], lent.Links[:0]
+		page = r.page(unsafe.String(unsafe.SliceData(r.text), len(r.text)), unsafe.String(unsafe.SliceData(r.refs), len(r.refs)))
+		r.lent = page
+	}
+	use(page)
+}
+
+func (r *reader) read(doc links.Document) bool {
+	contentType := doc.Type()
 	r.reset()
-	if IsHTML(contentType) {
+	switch r.head.url = doc.URL; {
+	case IsHTML(contentType):
 		r.xhtml = links.MediaType(contentType) != "text/html"
 		r.readMarkup(doc.Tokens())
-	} else {
+	case Readable(contentType):
 		r.readPlain(doc.UTF8())
+	default:
+		return false
 	}
-	page := r.page()
-	page.url = doc.URL
-	return page
+	return true
 }
 
 // Head reads a page only as far as its text: enough for Title, Language and NoIndex.
@@ -118,8 +138,8 @@ func (p Page) Empty() bool { return len(p.Blocks)+len(p.Images)+len(p.Links) == 
 // nearlyEmpty is the length of text, in bytes, that a "Loading" notice with a site's name stays under.
 const nearlyEmpty = 60
 
-// page copies what was read out of the reader's buffers.
-func (r *reader) page() Page {
+// page is made of what was read, given the reader's text and refs as strings.
+func (r *reader) page(text, refs string) Page {
 	page := r.head
 	page.Fingerprint = checksum(r.seen)<<1 ^ checksum(r.text) ^ checksum([]byte(page.Title))<<2
 	var found [zoneCount]bool
@@ -132,8 +152,6 @@ func (r *reader) page() Page {
 			least = zone
 		}
 	}
-	text, refs := string(r.text), string(r.refs)
-	page.Blocks = make([]Block, 0, r.blocks)
 	static := 0
 	for _, part := range r.parts {
 		if part.zone < least {

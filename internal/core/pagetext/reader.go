@@ -48,6 +48,8 @@ type reader struct {
 	seen   []byte
 	parts  []part
 	blocks int
+	// lent is the last page that Glance gave, whose lists are used again.
+	lent Page
 
 	open []element
 	top  *element
