@@ -1,6 +1,6 @@
 // `channelbar publish`, and then a visitor with nothing but the published files.
 import assert from "node:assert/strict";
-import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type TestContext, test } from "node:test";
@@ -42,6 +42,8 @@ test("publish adds only what a subscriber needs, and overwrites nothing of the s
     files.filter((name) => /\.html$|previewer|analyser|samples/.test(name)),
     ["reader.html", "subscribe.html"],
   );
+  const sizes = await Promise.all(files.map(async (name) => (await stat(join(folder, "channelbar", name))).size));
+  assert.ok(sizes.reduce((sum, size) => sum + size) < 16e6);
   const channel = join(folder, "channel.cdf");
   const first = await readFile(channel, "utf8");
   await publish();

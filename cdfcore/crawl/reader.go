@@ -1,7 +1,6 @@
 package crawl
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -31,9 +30,7 @@ type reader struct {
 	as             source.Meaning
 	notes          []string
 	needsLogin     bool
-	// channel is the model to store, and size its true length while it is set aside in compressed form.
-	channel []byte
-	size    int
+	channel        func() []byte
 	// memory is the last update's, until the channel has been read.
 	memory []byte
 }
@@ -98,37 +95,16 @@ func (r *reader) keep(read *source.Reading) error {
 	if self, err := weburl.Parse(channel.Self); err == nil && self.IsWeb() && len(channel.Self) <= maxURL && !r.fetched[bare(self).String()] {
 		r.movedTo = strings.Clone(bare(self).String())
 	}
-	if err := r.adopt(channel); err != nil {
-		return err
-	}
-	if len(r.channel) >= largeFile {
-		r.setAside()
-	}
-	return nil
-}
-
-func (r *reader) setAside() {
-	if packed := snapshot.Compress("application/json", r.channel); packed != nil {
-		r.channel, r.size = bytes.Clone(packed), len(r.channel)
-	}
-}
-
-// model is the channel as it is to be stored.
-func (r *reader) model() []byte {
-	if r.size != 0 {
-		r.channel, _ = snapshot.Extent{Length: r.size, Packed: len(r.channel)}.Decode(r.channel) // It was made here.
-		r.size = 0
-	}
-	return r.channel
+	return r.adopt(channel)
 }
 
 // adopt makes a channel the one to store.
 func (r *reader) adopt(channel *cdfcore.Channel) (err error) {
 	const longestTitle = 1000
-	if r.channel, err = snapshot.EncodeChannel(channel); err != nil {
+	if r.channel, err = snapshot.PackChannel(channel); err != nil {
 		return fmt.Errorf("the channel cannot be stored: %w", err)
 	}
-	r.size, r.title = 0, shortened(channel.Title, longestTitle)
+	r.title = shortened(channel.Title, longestTitle)
 	return nil
 }
 

@@ -48,7 +48,7 @@ func newReport(u *update, l *loss) *report {
 	if site := u.plan.site; site != nil {
 		r.failure = u.reader.adopt(site.Contents(r.sitePages(u.plan.rules)))
 	}
-	r.draft.Title, r.draft.Channel = u.reader.title, u.reader.model()
+	r.draft.Title, r.draft.Channel = u.reader.title, u.reader.channel()
 	if r.failure == nil {
 		r.failure = r.verdict(len(u.doubts.remembered(true)) > 0)
 	}

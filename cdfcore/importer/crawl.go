@@ -28,7 +28,7 @@ type update struct {
 // ForCrawl is the source.Reader that lets a subscription's URL be a channel file, a feed, a sitemap
 // or a page. A feed's posts stay after they have left it, and its content stands in for their pages.
 func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
-	u := &update{Options: Options{Fetch: origin.Fetch}, origin: origin, request: origin.Request()}
+	u := &update{Options: Options{Fetch: origin.Fetch, postsOnly: true}, origin: origin, request: origin.Request()}
 	// A host that lets a copy be huge has the memory for its source too.
 	u.LargeFeeds = u.request.MaxURLs >= roomyURLs
 	u.Shared = !u.LargeFeeds
@@ -50,11 +50,9 @@ func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	hadItems := len(result.Channel.Children) > 0
 	u.reading.Channel, u.reading.Notes = result.Channel, append(result.Notes, u.reading.Notes...)
 	switch {
 	case result.feed != nil:
-		u.reading.Channel, result.Channel = nil, nil // It is made again, with the posts that have left.
 		u.listPosts(result.feed)
 	case result.entries != nil:
 		u.reading.Sitemap = true
@@ -66,7 +64,7 @@ func ForCrawl(file *File, origin source.Origin) (*source.Reading, error) {
 		u.reading.Notes = append(u.reading.Notes, fmt.Sprintf("The address is no page, so %q does not apply to it.", "as "+as))
 	}
 	u.next.Version, u.next.Format, u.next.ViaPage, u.next.Announced = memoryVersion, result.Format, viaPage, result.announcedAs
-	u.next.Chosen, u.next.HadItems = u.request.As != "", u.next.HadItems || hadItems
+	u.next.Chosen, u.next.HadItems = u.request.As != "", u.next.HadItems || len(u.reading.Channel.Children) > 0
 	reading := u.reading
 	reading.Memory, err = u.next.encode()
 	return &reading, err

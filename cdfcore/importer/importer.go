@@ -66,6 +66,9 @@ type Options struct {
 	NoPages bool
 	// Shared keeps to a worker's bounds on any platform.
 	Shared bool
+
+	// postsOnly leaves a feed's Channel to be made later.
+	postsOnly bool
 }
 
 // Result is an imported channel.
@@ -312,5 +315,9 @@ func (o Options) readFeed(in *input, read func(string, weburl.URL) (*feed.Feed, 
 	}
 	source.Notes = append(in.notes, source.Notes...)
 	source.Title = cmp.Or(source.Title, in.address.Host(), source.Site, "Untitled feed")
-	return &Result{Channel: source.Channel(), Format: in.format, URL: in.address.String(), Notes: source.Notes, feed: source}, nil
+	result := &Result{Format: in.format, URL: in.address.String(), Notes: source.Notes, feed: source}
+	if !o.postsOnly {
+		result.Channel = source.Channel()
+	}
+	return result, nil
 }

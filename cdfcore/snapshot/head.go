@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/channelbar/channelbar/cdfcore"
 	"github.com/channelbar/channelbar/cdfcore/internal/lean"
 	"github.com/channelbar/channelbar/cdfcore/internal/wire"
@@ -216,6 +218,20 @@ func (s *Snapshot) wholeChannel(store Getter) ([]byte, error) {
 // EncodeChannel gives the value for ChannelKey.
 func EncodeChannel(channel *cdfcore.Channel) ([]byte, error) {
 	return lean.Marshal(storedChannel{channelVersion, channel})
+}
+
+// PackChannel is EncodeChannel for a value that is not needed yet. Until then it is compressed.
+func PackChannel(channel *cdfcore.Channel) (encoded func() []byte, err error) {
+	w := gzipWriters.Get().(*gzip.Writer)
+	defer gzipWriters.Put(w)
+	var packed bytes.Buffer
+	w.Reset(&packed)
+	counted := &lean.Buffer{Limit: -1}
+	err = errors.Join(lean.WriteJSON(io.MultiWriter(w, counted), storedChannel{channelVersion, channel}), w.Close())
+	return func() []byte {
+		value, _ := Extent{Length: counted.Size, Packed: packed.Len()}.Decode(packed.Bytes()) // It was made here.
+		return value
+	}, err
 }
 
 // ParseChannel decodes the value at ChannelKey.

@@ -54,7 +54,7 @@ func (c *publishCommand) Run(ctx context.Context, out *bufio.Writer) error {
 		return err
 	}
 	style := button.Styles[slices.IndexFunc(button.Styles, func(style button.Style) bool { return style.ID == c.Style })]
-	size, err := writeReader(built.FS(), readerDir)
+	size, err := writeReader(built, readerDir)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/channelbar/channelbar/internal/site"
 )
 
 // readerPages are where a subscriber goes. The site's other pages, such as the previewer, are left out.
@@ -31,7 +33,8 @@ func refuseForeign(dir string) error {
 
 // writeReader copies what subscribing and reading need, and gives its size. That is the reader's pages, its two
 // workers, and the files that those name, so no list here has to follow the reader's.
-func writeReader(built fs.FS, dir string) (size int, err error) {
+func writeReader(pages *site.Site, dir string) (size int, err error) {
+	built := pages.FS()
 	names := slices.Concat([]string{"instance.json", "sw.js", "crawler.js"}, readerPages)
 	for _, folder := range []string{"buttons", "zones"} {
 		_ = fs.WalkDir(built, folder, func(name string, entry fs.DirEntry, err error) error {
@@ -42,7 +45,12 @@ func writeReader(built fs.FS, dir string) (size int, err error) {
 		})
 	}
 	for i := 0; i < len(names); i++ {
-		body, err := fs.ReadFile(built, names[i])
+		var body []byte
+		if path.Ext(names[i]) == ".wasm" {
+			body, err = pages.Packed(names[i])
+		} else {
+			body, err = fs.ReadFile(built, names[i])
+		}
 		if err != nil {
 			return 0, fmt.Errorf("the program's web pages lack %s", names[i])
 		}

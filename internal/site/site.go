@@ -129,18 +129,32 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// send compresses nothing: gzip is the archive's own deflate stream, between a header and its checksum.
-func send(w http.ResponseWriter, r *http.Request, file *zip.File) error {
-	const gzipHeader = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
-	var body io.Reader
-	size := file.UncompressedSize64
-	trailer := binary.LittleEndian.AppendUint64(nil, size<<32|uint64(file.CRC32))
-	if zipped := file.CompressedSize64 + uint64(len(gzipHeader)+len(trailer)); file.Method == zip.Deflate && zipped < size && acceptsGzip(r) {
-		raw, err := file.OpenRaw()
-		if err != nil {
-			return err
+// gzipped compresses nothing: it is the archive's own deflate stream, between a header and its checksum. It is nil
+// if that would be no smaller.
+func gzipped(file *zip.File) (body io.Reader, size uint64) {
+	const header = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
+	trailer := binary.LittleEndian.AppendUint64(nil, file.UncompressedSize64<<32|uint64(file.CRC32))
+	size = file.CompressedSize64 + uint64(len(header)+len(trailer))
+	raw, err := file.OpenRaw()
+	if err != nil || file.Method != zip.Deflate || size >= file.UncompressedSize64 {
+		return nil, 0
+	}
+	return io.MultiReader(strings.NewReader(header), raw, strings.NewReader(string(trailer))), size
+}
+
+// Packed is a file as gzip, or else as it is.
+func (s *Site) Packed(name string) ([]byte, error) {
+	if file := s.files["/"+name]; file != nil {
+		if body, _ := gzipped(file); body != nil {
+			return io.ReadAll(body)
 		}
-		body, size = io.MultiReader(strings.NewReader(gzipHeader), raw, strings.NewReader(string(trailer))), zipped
+	}
+	return fs.ReadFile(s.archive, name)
+}
+
+func send(w http.ResponseWriter, r *http.Request, file *zip.File) error {
+	body, size := gzipped(file)
+	if body != nil && acceptsGzip(r) {
 		w.Header().Set("Content-Encoding", "gzip")
 	} else {
 		plain, err := file.Open()
@@ -148,7 +162,7 @@ func send(w http.ResponseWriter, r *http.Request, file *zip.File) error {
 			return err
 		}
 		defer plain.Close()
-		body = plain
+		body, size = plain, file.UncompressedSize64
 	}
 	w.Header().Set("Content-Length", strconv.FormatUint(size, 10))
 	if r.Method == http.MethodHead {

@@ -10,7 +10,7 @@ import { fileName, newSource, type SourceText, sourceOf, sourceText } from "./pr
 import { notify } from "./previewer/toast.ts";
 import { serveTrials } from "./previewer/trials.ts";
 import { Workspace } from "./previewer/workspace.ts";
-import { compile, start } from "./shared/wasm.ts";
+import { compile, load, start } from "./shared/wasm.ts";
 
 /** Set by wasm/previewer/internal/page. */
 declare const channelbarPage: {
@@ -92,7 +92,7 @@ async function main(): Promise<void> {
 
   const module = await compiling;
   analysis.start(module);
-  Object.assign(globalThis, { channelbarHost: hostFor(workspace) });
+  Object.assign(globalThis, { channelbarHost: hostFor(workspace), loadProgram: load });
   await start(module);
   running = true;
   channelbarPage.opened(sourceOf(workspace.view.state).shared);

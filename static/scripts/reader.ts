@@ -35,7 +35,7 @@ function showFailure(failure: Error): void {
 
 const { page } = document.body.dataset;
 if (page === "subscribe") linkToChannel();
-Object.assign(globalThis, { installReader });
+Object.assign(globalThis, { installReader, loadProgram: load });
 load("reader.wasm").then(() => {
   // Go asks again, and reports a failure, when a channel is to be kept offline.
   if (page === "reader") installReader().catch(() => undefined);

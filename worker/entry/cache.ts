@@ -6,7 +6,7 @@ export class Cache<Value> {
   held = 0;
   #entries = new Map<string, { value: Value; size: number; expires: number }>();
 
-  constructor(private readonly capacity: number) {}
+  constructor(private capacity: number) {}
 
   get(key: string): Value | undefined {
     const entry = this.#entries.get(key);
@@ -26,6 +26,11 @@ export class Cache<Value> {
     if (size > this.capacity / 3) return;
     this.#entries.set(key, { value, size, expires: Date.now() + keepMs });
     this.held += size;
+    this.resize(this.capacity);
+  }
+
+  resize(capacity: number): void {
+    this.capacity = capacity;
     for (const oldest of this.#entries.keys()) {
       if (this.held <= this.capacity) break;
       this.delete(oldest);

@@ -13,7 +13,11 @@ export const loads = new Budget(4 * MiB, notePeak);
 /** The keys of those values. */
 export const loading = new Turns();
 /** KV values, and what Go has made from them. */
-export const values = new Cache<Bytes>(10 * MiB);
+export const values = new Cache<Bytes>(cacheBeside(0));
+
+function cacheBeside(wasmBytes: number): number {
+  return wasmBytes > 68 * MiB ? 4 * MiB : 10 * MiB;
+}
 
 export const usage = {
   wasmBytes: 0,
@@ -26,6 +30,13 @@ export const usage = {
 
 export function bufferedBytes(): number {
   return downloads.held + loads.held + values.held + usage.keptBytes;
+}
+
+export function noteWasm(bytes: number): void {
+  if (bytes === usage.wasmBytes) return;
+  usage.wasmBytes = bytes;
+  notePeak();
+  values.resize(cacheBeside(bytes));
 }
 
 export function notePeak(): void {

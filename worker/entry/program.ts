@@ -3,7 +3,7 @@ import "../../dist/worker/wasm_exec.js";
 import module from "../../dist/worker/worker.wasm";
 import type { Calls } from "./calls.ts";
 import { runtimeImports, taskImports } from "./imports.ts";
-import { notePeak, usage } from "./memory.ts";
+import { notePeak, noteWasm, usage } from "./memory.ts";
 import type { Task } from "./task.ts";
 
 /** What Go and this entry share. syumai/workers adds handleRequest; worker/internal/cloudflare adds configure. */
@@ -66,7 +66,7 @@ export class Program {
     // This returns once main has registered its handlers and blocked.
     void this.#go.run(instance);
     atStartup = false;
-    usage.wasmBytes = this.#go.mem.byteLength;
+    noteWasm(this.#go.mem.byteLength);
   }
 
   /** Whether a new instance should take this one's place. */
@@ -122,7 +122,7 @@ export class Program {
       console.error("The Go program crashed:", error);
       this.#dead = true;
     }
-    usage.wasmBytes = this.#go.mem.byteLength;
+    noteWasm(this.#go.mem.byteLength);
     notePeak();
     if (this.#dead || this.#go.exited) {
       this.#dead = true;

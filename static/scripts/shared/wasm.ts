@@ -6,12 +6,24 @@ declare const Go: new () => {
   run(instance: WebAssembly.Instance): Promise<void>;
 };
 
+const GZIP_START = 0x1f;
+
 /** Fetches and compiles a module, by a URL relative to the page. */
 export async function compile(url: string): Promise<WebAssembly.Module> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url} could not be loaded: the server answered ${response.status}.`);
   // Streaming needs this media type, which plain file servers often do not know.
-  return WebAssembly.compileStreaming(new Response(response.body, { headers: { "Content-Type": "application/wasm" } }));
+  const headers = { "Content-Type": "application/wasm" };
+  return WebAssembly.compileStreaming(new Response(response.body && (await unpacked(response.body)), { headers }));
+}
+
+/** `channelbar publish` writes each module as gzip, since plain file servers would send all of it as it is. */
+async function unpacked(body: ReadableStream<Uint8Array<ArrayBuffer>>): Promise<ReadableStream> {
+  const [start, whole] = body.tee();
+  const reader = start.getReader();
+  const { value } = await reader.read();
+  void reader.cancel();
+  return value?.[0] === GZIP_START ? whole.pipeThrough(new DecompressionStream("gzip")) : whole;
 }
 
 /** Runs a Go program until its main blocks; by then it has set whatever globals it offers. */
