@@ -71,9 +71,9 @@ func parsePage(notChannel *pageError) (*openPage, error) {
 	}
 	page := &openPage{address: in.address, refusal: notChannel}
 	var err error
-	body := in.body
-	if len(body) > cdfcore.MaxSize {
-		body, page.partial = body[:cdfcore.MaxSize], fmt.Errorf("%w: a page may have at most %d MiB", cdfcore.ErrTooLarge, cdfcore.MaxSize>>20)
+	body := links.Start(in.body, cdfcore.MaxSize)
+	if len(body) < len(in.body) {
+		page.partial = fmt.Errorf("%w: a page may have at most %d MiB", cdfcore.ErrTooLarge, cdfcore.MaxSize>>20)
 	}
 	for ; page.Document == nil; body = body[:len(body)/2] {
 		if page.Document, err = discover.Parse(in.contentType, body); errors.Is(err, discover.ErrTooManyTags) {

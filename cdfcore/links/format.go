@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 type format uint8
@@ -62,6 +63,27 @@ func (d Document) UTF8() []byte {
 	text := open(d)
 	text.scan(false)
 	return bytes.TrimPrefix(text.decode(text.body), []byte(byteOrderMark))
+}
+
+// Start is as much of a body as is sure to have at most limit bytes in UTF-8. In other encodings a byte may become three.
+func Start(body []byte, limit int) []byte {
+	if 3*len(body) <= limit {
+		return body
+	}
+	start := body[:min(len(body), limit)]
+	// Half a character would make UTF-8 look like another encoding.
+	for len(start) < len(body) && len(start) > limit-utf8.UTFMax && !utf8.RuneStart(body[len(start)]) {
+		start = start[:len(start)-1]
+	}
+	if utf8.Valid(start) {
+		return start
+	}
+	for i, c := range start {
+		if limit -= 1 + 2*int(c>>7); limit < 0 {
+			return start[:i]
+		}
+	}
+	return start
 }
 
 func formatOf(contentType string) format {

@@ -238,12 +238,7 @@ func read(page Page) readPage {
 	if err != nil {
 		return readPage{err: fmt.Errorf("reading %s: %w", page.URL, err), size: pageCost}
 	}
-	if len(body) > MaxPageBytes {
-		// Half a character would make UTF-8 look like another encoding.
-		for body = body[:MaxPageBytes]; len(body) > MaxPageBytes-1024 && body[len(body)-1] >= 0x80; {
-			body = body[:len(body)-1]
-		}
-	}
+	body = links.Start(body, MaxPageBytes)
 	doc := links.Document{ContentType: contentType, Body: body}
 	text := pagetext.Read(doc)
 	passages, title := passagesOf(page.URL, text)

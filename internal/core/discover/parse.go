@@ -18,6 +18,9 @@ const (
 	maxTags = 60_000
 	// maxTagSize is passed only by a tag with a file inside it, as a data: URL.
 	maxTagSize = 64 << 10
+	// Text is read only for titles, labels and summaries. A run of it is cut to longText and, once the outline
+	// has passed roomyOutline, to shortText.
+	longText, shortText, roomyOutline = 64 << 10, 80, 2 << 20
 )
 
 // ErrTooManyTags is the error for a page whose tree would not fit a worker's memory.
@@ -44,7 +47,7 @@ func Parse(contentType string, body []byte) (*goquery.Document, error) {
 // outline writes a page again with only what is read from it. The parser copies each unclosed formatting
 // element into every later paragraph, so that a few kilobytes could otherwise make a tree of millions of nodes.
 func outline(page []byte) ([]byte, error) {
-	out := make([]byte, 0, len(page))
+	out := make([]byte, 0, min(len(page), roomyOutline))
 	tokens := html.NewTokenizer(bytes.NewReader(page))
 	for tags, inStyle := 0, false; tags <= maxTags; {
 		tokens.SetMaxBuf(0)
@@ -67,7 +70,7 @@ func outline(page []byte) ([]byte, error) {
 		case html.TextToken:
 			if !wasStyle {
 				// Inside SVG the parser would find tags in what the tokenizer takes for raw text.
-				out = appendReplaced(out, tokens.Raw(), '<', "&lt;")
+				out = appendReplaced(out, links.Start(tokens.Raw(), min(max(roomyOutline-len(out), shortText), longText)), '<', "&lt;")
 			}
 		case html.StartTagToken, html.SelfClosingTagToken, html.EndTagToken:
 			name, hasAttributes := tokens.TagName()
