@@ -224,6 +224,16 @@ func TestSmallFilesCannotTakeGreatMemory(t *testing.T) {
 			t.Errorf("got %v, want too many %s", err, cause)
 		}
 	}
+	for _, unclosed := range []string{"<p><b>", "<a1><a2><a3>"} {
+		text := []byte("<CHANNEL>" + strings.Repeat(unclosed, 4<<20/len(unclosed)))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := cdfcore.Parse(text, cdfcore.Options{Shared: true})
+		runtime.ReadMemStats(&after)
+		if taken := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, cdfcore.ErrTooLarge) || taken > 20<<20 {
+			t.Errorf("4 MiB of %s took %d bytes: %v", unclosed, taken, err)
+		}
+	}
 	_, err := cdfcore.Parse([]byte("<CHANNEL>"+strings.Repeat("<ITEM/>", 160_000)), cdfcore.Options{})
 	if errors.Is(err, cdfcore.ErrTooLarge) != (runtime.GOARCH == "wasm") {
 		t.Errorf("160,000 items on %s: %v", runtime.GOARCH, err)

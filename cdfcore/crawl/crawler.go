@@ -200,7 +200,7 @@ func (c *Crawler) Stored(now time.Time, id int, value []byte, err error) {
 	}
 	switch c.state.Pause = retry; {
 	case !refused:
-	case wait.Full && c.writer.GiveWay(now, c.writer.Buffered()+snapshot.PackSize) > 0:
+	case wait.Full && c.writer.GiveWay(c.writer.Buffered()+snapshot.PackSize) > 0:
 		c.state.Pause = nil
 	case wait.GiveUp && c.state.Run != nil:
 		c.restart(now)

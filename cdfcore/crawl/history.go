@@ -1,8 +1,6 @@
 package crawl
 
 import (
-	"time"
-
 	"github.com/channelbar/channelbar/cdfcore/snapshot"
 )
 
@@ -19,7 +17,7 @@ func (c *Crawler) EditHistory(edit func(*snapshot.Ledger) error) error {
 }
 
 // GiveWay drops history, oldest first, until that many bytes are on their way out of the store.
-func (c *Crawler) GiveWay(now time.Time, bytes int) error {
-	c.writer.GiveWay(now, bytes)
+func (c *Crawler) GiveWay(bytes int) error {
+	c.writer.GiveWay(bytes)
 	return c.save()
 }

@@ -124,6 +124,8 @@ func TestBrokenInputNamesTheCause(t *testing.T) {
 		"the JSON feed has more than 20,000 posts":                jsonFeed(strings.Repeat("{},", 20_000) + "{}"),
 		`the fault is on line 3, at "\\x`:                         jsonFeed(`{"content_html": "a"},` + "\n" + `{"content_html": "\x"}`),
 		"a feed may have at most 8 MiB":                           rss(strings.Repeat(" ", cdfcore.MaxSize)),
+		"grows by more than 2 MiB as HTML":                        jsonFeed(`{"content_text": "` + strings.Repeat("&", 600_000) + `"}`),
+		"titles and abstracts may take at most 8 MiB":             rss(strings.Repeat("<item><title>"+strings.Repeat(`"`, 2000)+"</title></item>", 2500)),
 		"at most 60,000 tags":                                     "<html>" + strings.Repeat("<br>", 60_000),
 		"more than 6 MiB of URLs":                                 `<feed xml:base="` + strings.Repeat("a/", 3500) + `">` + strings.Repeat(`<entry><link href="a"/></entry>`, 1000) + "</feed>",
 		"the page's links come to more than 6 MiB":                `<html><base href="` + strings.Repeat("a/", 3500) + `">` + strings.Repeat(`<a href=a>`, 1000),

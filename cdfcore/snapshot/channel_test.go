@@ -190,7 +190,7 @@ func (c *channel) apply(op snapshot.Op) ([]byte, *snapshot.Failure) {
 		}
 		if over := c.size() + len(op.Value) - c.quota; c.quota > 0 && over > 0 {
 			before := slices.Clone(c.ledger.Snapshots)
-			if c.writer.GiveWay(c.now, over) > 0 {
+			if c.writer.GiveWay(over) > 0 {
 				c.gaveWay++
 				if kept := c.ledger.Snapshots[1:]; kept[0].ID != before[len(before)-len(kept)].ID {
 					c.Fatalf("of %v, history kept %v", before, kept)

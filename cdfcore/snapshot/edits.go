@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 )
 
 // ErrCurrent refuses to delete the snapshot that is being served.
@@ -128,7 +127,7 @@ func (n Need) includesAny(snapshots []Summary) bool {
 // GiveWay drops history until that many bytes are on their way out of the store: snapshots that are
 // not pinned, oldest first, and then the last versions of removed pages. It writes nothing but the
 // head, so it works when the store is full. It returns the bytes that this call gave up.
-func (w *Writer) GiveWay(_ time.Time, bytes int) (freed int) {
+func (w *Writer) GiveWay(bytes int) (freed int) {
 	l := w.ledger
 	if l.Head.Current == nil {
 		return 0

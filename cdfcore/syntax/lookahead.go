@@ -9,15 +9,21 @@ import (
 // hasEndTag looks ahead. The first call pairs up all the file's tags by name, so the cost stays linear.
 func (p *parser) hasEndTag(e *Element) bool {
 	if p.ended == nil {
-		p.ended = pairTags(p.text)
+		p.pairTags()
 	}
 	return p.ended[e.Start/shortestTag]
 }
 
-func pairTags(text string) (ended []bool) {
-	ended = make([]bool, len(text)/shortestTag+1)
+func (p *parser) pairTags() {
+	text := p.text
+	p.ended = make([]bool, len(text)/shortestTag+1)
 	var waiting openTags
 	for at := findByte(text, 0, '<'); at < len(text); {
+		// A tag that is never closed will be an element and a fault.
+		if (waiting.count+len(waiting.unknown))*(elementParts+faultParts) > p.maxParts {
+			p.spend(p.maxParts, p.at)
+			return
+		}
 		name, isEnd := tagAt(text, at)
 		if name == "" {
 			end, _ := sectionEnd(text, at)
@@ -28,13 +34,14 @@ func pairTags(text string) (ended []bool) {
 		switch starts := waiting.named(name); {
 		case isEnd && len(*starts) > 0:
 			last := len(*starts) - 1
-			ended[(*starts)[last]/shortestTag], *starts = true, (*starts)[:last]
+			p.ended[(*starts)[last]/shortestTag], *starts = true, (*starts)[:last]
+			waiting.count--
 		case !isEnd && (!closesItself(text[at:next]) || vocabulary.SameName(name, "ITEM") && itemGoesOn(text, next)):
 			*starts = append(*starts, at)
+			waiting.count++
 		}
 		at = next
 	}
-	return ended
 }
 
 // shortestTag is "<A", so no two tags share an offset divided by it.
@@ -44,6 +51,7 @@ const shortestTag = 2
 type openTags struct {
 	known   [64][]int
 	unknown map[string]*[]int
+	count   int
 }
 
 func (t *openTags) named(name string) *[]int {

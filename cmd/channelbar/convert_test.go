@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -57,6 +58,21 @@ func postsNamed(titles ...string) string {
 		items += fmt.Sprintf("<item><title>%s</title><link>/%[1]s</link><description>About %[1]s</description></item>", title)
 	}
 	return "<rss><channel><title>Blog</title>" + items + "</channel></rss>"
+}
+
+func TestImportAsksForTheFeedOfAnAddressThatAlsoHasAPage(t *testing.T) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.Header.Get("Accept"), "application/atom+xml") {
+			_, _ = io.WriteString(w, `<feed><title>Notes</title><entry><title>Tides</title><link href="/tides"/></entry></feed>`)
+		} else {
+			_, _ = io.WriteString(w, `<html><title>Notes</title><a href="/about">About</a>`)
+		}
+	}))
+	defer site.Close()
+	out, err := exec.CommandContext(t.Context(), "channelbar", "import", site.URL+"/notes").Output()
+	if err != nil || !bytes.Contains(out, []byte("<TITLE>Tides</TITLE>")) {
+		t.Errorf("%v:\n%s", err, out)
+	}
 }
 
 func readDigest(name string) (digest.Digest, []string) {

@@ -58,6 +58,10 @@ export function* multiplying(seed: number, origin: string): Generator<Input> {
     many(4000, (i) => `<ITEM HREF="${listedUnder}${i}${"a b".repeat(680)}"/>`),
   );
   yield cdf("small elements", filled(oneOf("<a>", "<a b c>", "<!---->", "</a>")));
+  yield cdf(
+    "many names",
+    many(1_100_000, (i) => `<a${i.toString(36)}>`),
+  );
   yield cdf("faults", `<TITLE>${filled(oneOf("&", "\x01", "&x;", "a\x01"))}</TITLE>`);
   yield cdf(
     "faulty items",

@@ -102,7 +102,7 @@ func (s *Subscription) Accept() error {
 }
 
 // GiveWay drops the oldest history, for another channel's update.
-func (s *Subscription) GiveWay(bytes int) error { return s.asked(s.use().GiveWay(s.env.Now(), bytes)) }
+func (s *Subscription) GiveWay(bytes int) error { return s.asked(s.use().GiveWay(bytes)) }
 
 // asked follows a call that has asked the crawler for work.
 func (s *Subscription) asked(err error) error {
