@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/transform"
 
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
@@ -108,7 +109,12 @@ func (t *text) decode(piece []byte) []byte {
 	if from == nil {
 		from = charmap.Windows1252
 	}
-	decoded, _ := from.NewDecoder().Bytes(piece)
+	// Growing as needed would leave twice the result behind as garbage.
+	size := len(piece)
+	for _, c := range piece {
+		size += 2 * int(c>>7)
+	}
+	decoded, _, _ := transform.Append(from.NewDecoder(), make([]byte, 0, size), piece)
 	return decoded
 }
 

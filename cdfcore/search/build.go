@@ -14,6 +14,9 @@ const (
 	segmentBytes = 12 << 20
 	segmentPages = 4096
 	segmentWords = 150_000
+	// maxWords is how many different words of one page are indexed.
+	maxWords     = 200_000
+	maxSpellings = 50_000
 
 	// A snippet costs the decompression of one chunk, and a word that of one shard.
 	chunkBytes     = 48 << 10
@@ -56,6 +59,9 @@ func newBuilder(store Store, firstValue int) *builder {
 func (b *builder) full() bool {
 	return b.bytes >= segmentBytes || len(b.table.pages) >= segmentPages || len(b.entries) >= segmentWords
 }
+
+// hasRoomFor takes a new word to need three bytes, as a pair of Chinese characters does.
+func (b *builder) hasRoomFor(passages string) bool { return len(b.entries)+len(passages)/3 <= maxWords }
 
 func (b *builder) add(page indexedPage, passages string) error {
 	page.firstPassage, page.words = b.table.passages, 0
@@ -104,6 +110,9 @@ func (b *builder) addWords(text string, place place) (count int) {
 func (b *builder) spelling(w word, text string) string {
 	spelling, found := b.spellings[text[w.start:w.end]]
 	if !found {
+		if len(b.spellings) == maxSpellings {
+			clear(b.spellings)
+		}
 		spelling = string(w.appendFolded(nil, text))
 		b.spellings[strings.Clone(text[w.start:w.end])] = spelling
 	}
@@ -113,6 +122,9 @@ func (b *builder) spelling(w word, text string) string {
 func (b *builder) note(word []byte, place place) {
 	number, found := b.numbers[string(word)]
 	if !found {
+		if len(b.entries) == maxWords {
+			return
+		}
 		number = int32(len(b.entries))
 		b.numbers[string(word)], b.entries = number, append(b.entries, entry{})
 	}

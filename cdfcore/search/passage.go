@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/channelbar/channelbar/internal/core/pagetext"
 )
@@ -28,6 +29,8 @@ const (
 	passageEnd = "\x1e"
 	// passageBytes is the length after which a passage ends with its block.
 	passageBytes = 2000
+	// lineBytes is the length at which one block is cut, so that no search has to read megabytes for a snippet.
+	lineBytes = 64 << 10
 	// headingBytes is the length past which a heading is only text that somebody wanted large.
 	headingBytes = 300
 )
@@ -51,7 +54,7 @@ func passagesOf(address string, page pagetext.Page) (text, title string) {
 	line(lineTitle, title)
 	line(lineName, nameOf(address))
 	anchor, section, start, headed := "", "", 0, false
-	for _, block := range page.Blocks {
+	for block := range shortBlocks(page.Blocks) {
 		kind := kindOf(block)
 		opens := kind == lineHeading || kind == lineTerm
 		if opens && !headed {
@@ -80,6 +83,32 @@ func passagesOf(address string, page pagetext.Page) (text, title string) {
 	}
 	out.WriteString(passageEnd)
 	return out.String(), strings.Clone(strings.ToValidUTF8(title[:min(len(title), headingBytes)], ""))
+}
+
+func shortBlocks(blocks []pagetext.Block) iter.Seq[pagetext.Block] {
+	return func(yield func(pagetext.Block) bool) {
+		for _, block := range blocks {
+			for rest := block.Text; rest != ""; rest = rest[len(block.Text):] {
+				if block.Text = rest[:lineEnd(rest)]; !yield(block) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func lineEnd(text string) int {
+	if len(text) <= lineBytes {
+		return len(text)
+	}
+	if space := strings.LastIndexByte(text[:lineBytes], ' '); space > lineBytes/2 {
+		return space + 1
+	}
+	end := lineBytes
+	for !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return end
 }
 
 func kindOf(block pagetext.Block) byte {

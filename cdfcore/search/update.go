@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/channelbar/channelbar/cdfcore/links"
 	"github.com/channelbar/channelbar/internal/core/inorder"
@@ -126,7 +127,7 @@ func (u *update) addPages(pages []Page) (left int, err error) {
 	for page := range inorder.Map(pages, u.Readers, 8, read) {
 		if page.err != nil {
 			u.unread = cmp.Or(u.unread, page.err)
-		} else if err := u.add(page.indexedPage, page.passages); err != nil {
+		} else if err := u.addNew(page); err != nil {
 			return left, err
 		}
 		if left, u.spent = left-1, u.spent+page.size; u.exhausted() {
@@ -139,6 +140,16 @@ func (u *update) addPages(pages []Page) (left int, err error) {
 		}
 	}
 	return left, u.endSegment()
+}
+
+// addNew gives a long page a segment with room for its words. What is merged always has room.
+func (u *update) addNew(page readPage) error {
+	if u.builder != nil && !u.builder.hasRoomFor(page.passages) {
+		if err := u.endSegment(); err != nil {
+			return err
+		}
+	}
+	return u.add(page.indexedPage, page.passages)
 }
 
 func (u *update) add(page indexedPage, passages string) error {
@@ -238,20 +249,20 @@ func read(page Page) readPage {
 	if err != nil {
 		return readPage{err: fmt.Errorf("reading %s: %w", page.URL, err), size: pageCost}
 	}
-	body = links.Start(body, MaxPageBytes)
-	doc := links.Document{ContentType: contentType, Body: body}
-	text := pagetext.Read(doc)
-	passages, title := passagesOf(page.URL, text)
-	return readPage{passages: passages, size: len(body) + pageCost, indexedPage: indexedPage{
-		url: page.URL, version: page.Version, title: title, language: stemmedLanguage(text.Language),
-		sum: textSum(text), secondary: text.NoIndex || !pagetext.IsHTML(doc.Type()),
-	}}
+	doc := links.Document{ContentType: contentType, Body: links.Start(body, MaxPageBytes)}
+	result := readPage{size: len(doc.Body) + pageCost, indexedPage: indexedPage{url: page.URL, version: page.Version}}
+	pagetext.Glance(doc, func(text pagetext.Page) {
+		result.passages, result.title = passagesOf(page.URL, text)
+		result.language, result.sum = stemmedLanguage(text.Language), textSum(text)
+		result.secondary = text.NoIndex || !pagetext.IsHTML(doc.Type())
+	})
+	return result
 }
 
 func textSum(page pagetext.Page) int {
 	sum := checksum([]byte(page.Title))
 	for _, block := range page.Blocks {
-		sum = (sum*31 + checksum([]byte(block.Text))) & (1<<31 - 1)
+		sum = (sum*31 + checksum(unsafe.Slice(unsafe.StringData(block.Text), len(block.Text)))) & (1<<31 - 1)
 	}
 	return sum
 }

@@ -133,3 +133,14 @@ func TestPurgeLeavesNoText(t *testing.T) {
 		}
 	}
 }
+
+func TestVeryLongPagesAreSearchedToTheirEnds(t *testing.T) {
+	var pages []search.Page
+	for i := range 5 {
+		pages = append(pages, page(fmt.Sprint(i), fmt.Sprintf("<p>%s ebb%d <p>%s満潮", strings.Repeat("tide ", 130_000), i, strings.Repeat("海", 30_000))))
+	}
+	index, _ := indexed(t, pages...)
+	if found := names(find(t, index, `"tide ebb3" 満潮`)); len(found) != 1 || found[0] != "3" {
+		t.Errorf("found %v", found)
+	}
+}

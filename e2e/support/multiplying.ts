@@ -125,8 +125,11 @@ export function* multiplying(seed: number, origin: string): Generator<Input> {
   const link = (i: number): string => `<a href="${i}">${i}</a>`;
   yield input("page", "a long base", `<html><base href="${folder(7000)}">${many(25_000, link)}`);
   yield input("page", "many tags", `<html><title>T</title>${filled(oneOf("<p>", "<div>", "<p><b>"))}`);
-  yield input("page", "one text", `<html><title>T</title><p>${filled(oneOf("< ", "\x81", "&amp;"))}`);
+  for (const piece of ["< ", "\x81", "&amp;"]) {
+    yield input("page", `one text of ${encodeURI(piece)}`, `<html><title>T</title><p>${filled(piece)}`);
+  }
   // The crawl reads the text of a page of up to 5 MiB.
   yield input("page", "one text that grows", `<html><title>T</title><p>${"\x80\x80 ".repeat(1_700_000)}`);
+  yield input("page", "many paragraphs", `<html><title>T</title>${"<p>a".repeat(1_300_000)}`);
   yield input("page", "many words", `<html><title>T</title>${many(450_000, (i) => `<p>w${i.toString(36)} x`)}`);
 }

@@ -83,11 +83,17 @@ func Glance(doc links.Document, use func(Page)) {
 		r.lent = page
 	}
 	use(page)
+	// These lead into the body, which the pool must not keep.
+	clear(r.open[:cap(r.open)])
+	r.anchor = nil
 }
 
 func (r *reader) read(doc links.Document) bool {
 	contentType := doc.Type()
 	r.reset()
+	var unread []byte
+	doc.Body, unread = readable(doc.Body)
+	r.head.Fingerprint = checksum(unread)
 	switch r.head.url = doc.URL; {
 	case IsHTML(contentType):
 		r.xhtml = links.MediaType(contentType) != "text/html"
@@ -106,6 +112,7 @@ func Head(doc links.Document) Page {
 	defer readers.Put(r)
 	r.reset()
 	r.headOnly = true
+	doc.Body, _ = readable(doc.Body)
 	r.readMarkup(doc.Tokens())
 	return r.head
 }
@@ -141,7 +148,7 @@ const nearlyEmpty = 60
 // page is made of what was read, given the reader's text and refs as strings.
 func (r *reader) page(text, refs string) Page {
 	page := r.head
-	page.Fingerprint = checksum(r.seen)<<1 ^ checksum(r.text) ^ checksum([]byte(page.Title))<<2
+	page.Fingerprint ^= checksum(r.seen)<<1 ^ checksum(r.text) ^ checksum([]byte(page.Title))<<2
 	var found [zoneCount]bool
 	for _, part := range r.parts {
 		found[part.zone] = found[part.zone] || part.kind == textPart || part.kind == imagePart

@@ -166,3 +166,15 @@ func BenchmarkRead(b *testing.B) {
 		}
 	}
 }
+
+func TestAPageOfCountlessBlocksKeepsAllItsText(t *testing.T) {
+	body := strings.Repeat("<p>a<h2><a href=x>b</a></h2>", 100_000) + "<p>end"
+	page := read(body)
+	if words := strings.Fields(page.Text()); len(words) != 200_001 || words[len(words)-1] != "end" || len(page.Blocks)+len(page.Links) > 81_000 {
+		t.Errorf("%d words in %d blocks, with %d links", len(words), len(page.Blocks), len(page.Links))
+	}
+	long := strings.Repeat(" ", 6<<20)
+	if read(body+"<a href=y></a>").Fingerprint == page.Fingerprint || read(long+"a").Fingerprint == read(long+"b").Fingerprint {
+		t.Error("a change at the end went unseen")
+	}
+}

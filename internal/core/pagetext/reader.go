@@ -139,8 +139,10 @@ func (r *reader) endBlock() {
 	if r.current.end = len(r.text); r.current.heading == 0 {
 		r.current.anchor = span{}
 	}
-	r.parts = append(r.parts, r.current)
-	r.blocks++
+	if !r.joinBlock() {
+		r.parts = append(r.parts, r.current)
+		r.blocks++
+	}
 	r.text = append(r.text, ' ')
 	r.current = part{span: span{start: len(r.text)}}
 }
@@ -177,7 +179,9 @@ func (r *reader) addReference(kind partKind, zone zone, ref []byte) {
 		return
 	}
 	kept := r.keep(ref)
-	r.parts = append(r.parts, part{span: kept, kind: kind, zone: zone})
+	if len(r.parts) < maxParts {
+		r.parts = append(r.parts, part{span: kept, kind: kind, zone: zone})
+	}
 	if ref = r.refs[kept.start:]; bytes.ContainsAny(ref, "?;") {
 		ref = []byte(Volatile(string(ref)))
 	}

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/channelbar/channelbar/cdfcore/weburl"
 )
@@ -108,8 +109,7 @@ type signer struct {
 }
 
 func (b *signer) add(text string, weight int) {
-	b.buffer = append(b.buffer[:0], text...)
-	sum := checksum(b.buffer)
+	sum := checksum(unsafe.Slice(unsafe.StringData(text), len(text)))
 	b.Content = b.Content*1099511628211 + sum
 	if b.mayVary(text) {
 		b.buffer = b.buffer[:0]
