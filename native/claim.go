@@ -16,8 +16,9 @@ import (
 type lockedFolder struct {
 	dir string
 	state
-	label *label
-	lock  io.Closer
+	label     *label
+	lock      io.Closer
+	downloads downloads
 }
 
 // claim readies a folder for a crawl of the URL.

@@ -7,6 +7,7 @@ package native
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -165,7 +166,8 @@ func (u *update) run(ctx context.Context) (*crawl.Crawler, error) {
 	}
 	running := jobs.New(ctx, fetcher, u.folder.snapshots())
 	defer running.Close()
-	run := newRun(crawler, running)
+	u.folder.downloads = downloads{Jobs: running, bodies: map[[sha256.Size]byte][]byte{}}
+	run := newRun(crawler, &u.folder.downloads)
 	run.MaxScan = u.config.Limits.MaxScan
 	if u.options.Progress != nil {
 		run.Progress = func() { u.options.Progress(crawler.Status()) }
@@ -181,7 +183,7 @@ func (u *update) status(crawler *crawl.Crawler) crawl.Status {
 	return status
 }
 
-func newRun(crawler *crawl.Crawler, running *jobs.Jobs) *driver.Run {
+func newRun(crawler *crawl.Crawler, running driver.Jobs) *driver.Run {
 	return &driver.Run{
 		Crawler:         func() *crawl.Crawler { return crawler },
 		Jobs:            running,

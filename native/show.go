@@ -24,6 +24,7 @@ func (f *lockedFolder) show(ctx context.Context, current *snapshot.Snapshot, man
 		return nil, err
 	}
 	defer visible.close()
+	visible.downloaded = f.downloads.bodies
 	old, err := f.readStamps()
 	if err != nil {
 		return nil, err

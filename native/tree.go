@@ -3,6 +3,7 @@ package native
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"io"
 	"io/fs"
@@ -27,6 +28,8 @@ type tree struct {
 	snapshot *snapshot.Snapshot
 	files    []*snapshot.File
 	layout   *replay.Layout
+	// downloaded has some of the bodies, by their hashes.
+	downloaded map[[sha256.Size]byte][]byte
 }
 
 func openTree(dir string, store disk.Store, shown *snapshot.Snapshot) (t *tree, err error) {
@@ -111,6 +114,9 @@ func (t *tree) writeFiles(ctx context.Context, files []*snapshot.File, save func
 }
 
 func (t *tree) contentOf(file *snapshot.File, storedBuffer, pageBuffer []byte) (io.WriterTo, error) {
+	if body, found := t.downloaded[file.SHA256]; found {
+		return bytes.NewBuffer(t.layout.Render(pageBuffer, file, body)), nil
+	}
 	if file.Body.Length > snapshot.PackSize && file.ContentType != "" && !replay.Rewritten(file) {
 		return streamed(func(w io.Writer) error { return file.Body.Copy(w, t.store) }), nil
 	}
