@@ -84,7 +84,7 @@ func (t *tree) presentFiles() map[string]bool {
 }
 
 func (t *tree) writeFiles(ctx context.Context, files []*snapshot.File, save func(*writer, string, io.WriterTo) error) error {
-	const runLength, usualPage = 32, 1 << 20
+	const runLength, usualPage = 8, 1 << 20
 	runs := make(chan []*snapshot.File, len(files)/runLength+1)
 	for run := range slices.Chunk(files, runLength) {
 		runs <- run

@@ -159,6 +159,26 @@ func (c *Crawler) storeOps(now time.Time, room int, paused bool) ([]snapshot.Op,
 	return ops, nil
 }
 
+// Received may be called when a fetch has had its whole answer, a 2xx, so that its connection does not
+// stand idle while the host prepares the result.
+func (c *Crawler) Received(id int) {
+	r := c.flying[id]
+	if r != nil && !r.received && c.connections() > len(c.flying)-c.settings.Limits.InFlight && c.update.sites.gap(r.site) == 0 {
+		r.received = true
+		r.site.inFlight--
+	}
+}
+
+// connections counts the fetches in flight that have not been Received.
+func (c *Crawler) connections() (count int) {
+	for _, r := range c.flying {
+		if r == nil || !r.received {
+			count++
+		}
+	}
+	return count
+}
+
 // Fetched takes the result of a fetch.
 func (c *Crawler) Fetched(now time.Time, result Result) {
 	request := c.flying[result.ID]

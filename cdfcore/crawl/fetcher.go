@@ -35,6 +35,8 @@ type request struct {
 	file  fileRequest
 	// conditional says that a 304 is a proper answer.
 	conditional bool
+	// received says that its connection is free again.
+	received bool
 	// refusals is how many the site had made in a row when the request was sent.
 	sent     time.Time
 	refusals int
@@ -93,7 +95,10 @@ func (f *fetcher) firstInLine() (first *site, firstNode *node, idleUntil time.Ti
 func (f *fetcher) nextOf(s *site) *node {
 	n := s.first()
 	for ; n != nil && (n.flying || n.settled || f.resolver.resolve(n)); n = s.first() {
-		s.dropFirst()
+		// A first page is answered by the channel's source, and its links need not wait for the logos.
+		if s.dropFirst(); n.asked && !n.settled && !n.flying && n.old == nil {
+			f.linksUnseen = append(f.linksUnseen, n)
+		}
 	}
 	if n != nil && f.budget.mayBeSpent() {
 		n = f.queue.awaited
@@ -166,7 +171,9 @@ func (f *fetcher) take(s *site, n *node) *request {
 }
 
 func (f *fetcher) receive(r *request, result *Result) {
-	r.site.inFlight--
+	if !r.received {
+		r.site.inFlight--
+	}
 	retries := &r.file.retries
 	if r.node != nil {
 		r.node.flying, retries = false, &r.node.retries

@@ -91,7 +91,7 @@ func (c *Crawler) start(now time.Time) {
 }
 
 func (c *Crawler) issue(room int) ([]Fetch, error) {
-	slots := min(room, c.settings.Limits.InFlight-len(c.flying))
+	slots := min(room, c.settings.Limits.InFlight-c.connections())
 	if c.update.recorder.isAhead() {
 		slots = 0
 	}

@@ -2,6 +2,7 @@ package crawl_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -152,6 +153,39 @@ func TestConnectionsFollowHowASiteAnswers(t *testing.T) {
 		}
 		if h.Finish(); got != test.want {
 			t.Errorf("%s: %v", name, got)
+		}
+	}
+}
+
+func TestAConnectionIsUsedAgainWhileItsPageIsPrepared(t *testing.T) {
+	for robots, want := range map[string][]int{"": {3, 3, 3, 0}, "User-agent: *\nCrawl-delay: 1": {0, 1, 0, 0}} {
+		h := sim.NewWorld(t).Subscribe("https://a.test/c.cdf")
+		h.Config.Requests.Connections, h.Config.Limits.InFlight = 3, 6
+		h.Config.Subscription.Source = "<CHANNEL>"
+		for i := range 40 {
+			h.Config.Subscription.Source += fmt.Sprintf(`<ITEM HREF="%d.html"/>`, i)
+		}
+		h.Config.Subscription.Source += "</CHANNEL>"
+		c, now := h.Crawler(), time.Unix(1e9, 0)
+		next := func() []crawl.Fetch {
+			now = now.Add(time.Minute)
+			work, err := c.Next(now, crawl.Unlimited)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return work.Fetches
+		}
+		c.Fetched(now, crawl.Result{ID: next()[0].ID, Status: 200, Body: []byte(robots)})
+		var started []int
+		for range want {
+			fetches := next()
+			started = append(started, len(fetches))
+			for _, fetch := range fetches {
+				c.Received(fetch.ID)
+			}
+		}
+		if !slices.Equal(started, want) {
+			t.Errorf("with %q, the rounds started %v fetches, and not %v", robots, started, want)
 		}
 	}
 }

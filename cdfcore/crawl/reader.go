@@ -63,7 +63,12 @@ func (r *reader) read() (*source.Reading, error) {
 func (r *reader) subscribed() (*source.File, error) {
 	url, text := r.url.String(), r.Subscription.Source
 	if text == "" {
-		return r.fetch(url, fileSubscribed)
+		file, err := r.fetch(url, fileSubscribed)
+		// A page leads to others on its own site, whose robots.txt need not wait for it.
+		if path := r.url.Path(); r.pending && r.past.Updates+r.past.Attempts == 0 && (strings.HasSuffix(path, "/") || strings.HasSuffix(path, ".html")) {
+			r.files.robotsVerdict(r.sites.of(url), url)
+		}
+		return file, err
 	}
 	// The text is decoded already. A byte order mark outranks whatever encoding it declares.
 	const mark = "\uFEFF"

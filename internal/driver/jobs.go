@@ -33,6 +33,8 @@ type Outcome struct {
 	Result crawl.Result
 	// Body is the value that Get found, or a download's body that is not in Result. The driver releases it.
 	Body blob.Blob
+	// Received marks a notice that a download's connection is free. Its real outcome follows.
+	Received bool
 	// Err is one of this package's errors, or else wraps a few words on the cause.
 	Err error
 }

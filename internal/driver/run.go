@@ -117,7 +117,9 @@ func (r *Run) receive(asked time.Time) (more bool, err error) {
 		delete(r.ops, outcome.ID)
 		return true, r.stored(op, outcome)
 	}
-	if wanted := r.downloads[outcome.ID]; wanted != nil {
+	if wanted := r.downloads[outcome.ID]; wanted != nil && outcome.Received {
+		r.Crawler().Received(wanted.fetch.ID)
+	} else if wanted != nil {
 		delete(r.downloads, outcome.ID)
 		r.deliver(wanted, outcome)
 	} else if outcome.Body != nil {

@@ -57,25 +57,36 @@ func release(outcome driver.Outcome) {
 }
 
 func (j *Jobs) start(id int, job func() driver.Outcome) {
-	j.running.Go(func() {
-		outcome := job()
-		outcome.ID = id
-		select {
-		case j.ended <- outcome:
-		case <-j.ctx.Done():
-			release(outcome)
-		}
-		select {
-		case j.ready <- struct{}{}:
-		default:
-		}
-	})
+	j.running.Go(func() { j.report(id, job()) })
+}
+
+func (j *Jobs) report(id int, outcome driver.Outcome) {
+	outcome.ID = id
+	select {
+	case j.ended <- outcome:
+	case <-j.ctx.Done():
+		release(outcome)
+	}
+	select {
+	case j.ready <- struct{}{}:
+	default:
+	}
+}
+
+type receivedKey struct{}
+
+// Received lets a Fetcher say that a good answer is whole, before it works on it.
+func Received(ctx context.Context) {
+	if tell, found := ctx.Value(receivedKey{}).(func()); found {
+		tell()
+	}
 }
 
 // Download also hashes, scans and compresses the body, so that those use every core.
 func (j *Jobs) Download(id int, fetch crawl.Fetch) {
+	ctx := context.WithValue(j.ctx, receivedKey{}, func() { j.report(id, driver.Outcome{Received: true}) })
 	j.start(id, func() driver.Outcome {
-		outcome := j.fetcher.Fetch(j.ctx, fetch)
+		outcome := j.fetcher.Fetch(ctx, fetch)
 		if outcome.Err == nil && outcome.Body == nil {
 			outcome.Result.Prepare(fetch)
 		}

@@ -60,7 +60,10 @@ func (u *update) fetch(ctx context.Context, fetch crawl.Fetch) driver.Outcome {
 		outcome = u.responses.forCrawl(ctx, fetch)
 	}
 	result := &outcome.Result
-	if !fetch.Page || outcome.Err != nil || outcome.Body != nil || result.Status != http.StatusOK || !u.wants(fetch, result, isRoute) {
+	if !fetch.Page || outcome.Err != nil || outcome.Body != nil || result.Status != http.StatusOK {
+		return outcome
+	}
+	if jobs.Received(ctx); !u.wants(fetch, result, isRoute) {
 		return outcome
 	}
 	u.responses.makeRoom()
