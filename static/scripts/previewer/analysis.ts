@@ -21,7 +21,7 @@ interface Job {
 }
 
 export interface Listener {
-  /** `current` is false when the text has changed since the question, so that offsets are stale. */
+  /** `current` is false when another reply is to follow, as when the text has changed and offsets are stale. */
   onReply(reply: Reply, panels: Uint8Array, current: boolean): void;
   onFailure(cause: string): void;
 }
@@ -33,6 +33,7 @@ export class Analysis {
   private busy = false;
   private inPage = true;
   private slowRuns = 0;
+  private previewOnly = false;
   private choices: Choice[] = [];
   private sent: Text | undefined;
   /** How much at each end of the sent text is as it was. */
@@ -80,7 +81,8 @@ export class Analysis {
     try {
       for (let job = this.jobs.shift(); job; job = this.jobs.shift()) {
         const answer = await this.send(view, job);
-        const current = view.state.doc === this.sent;
+        if (this.previewOnly) this.refresh();
+        const current = view.state.doc === this.sent && !this.previewOnly;
         if ("failure" in answer) {
           listener.onFailure(answer.failure);
           job.resolve(undefined);
@@ -105,7 +107,11 @@ export class Analysis {
     const visible = { from: viewport.from, to: viewport.to };
     const { change, text } = this.takeChange(doc);
     const cursor = selection.main.from;
-    const request = { action, value, url: sourceOf(state).url, length: doc.length, cursor, visible, change, resume };
+    // Never twice in a row, so that the faults keep up with steady typing.
+    const previewOnly = !inPage && !!change && !action && !resume && !this.previewOnly;
+    this.previewOnly = previewOnly;
+    const { url } = sourceOf(state);
+    const request = { action, value, url, length: doc.length, cursor, visible, change, resume, previewOnly };
     if (inPage) {
       const began = performance.now();
       const answer = analyse(request, text);

@@ -15,6 +15,8 @@ export interface Request {
   visible: Span;
   /** The part of the previous text that has been replaced, if any. */
   change?: Span;
+  /** Leaves the faults to the next request, so that the channel shows sooner. */
+  previewOnly: boolean;
   /** Given when one analyser takes over from the other: the last choices that were replied. */
   resume?: Choice[];
 }

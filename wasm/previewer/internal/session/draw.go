@@ -24,14 +24,9 @@ func (s *Session) draw() (changed []byte) {
 			s.drawn[id] = string(changed[start:])
 		}
 	}
-	if s.refusal != nil {
-		slot("tally", ui.Say("span badge error", "Not read"))
-	} else {
-		slot("tally", panels.Tally(s.problems)...)
+	if s.checked {
+		s.drawProblems(slot)
 	}
-	slot("problem-tools", panels.ProblemTools(s.problems, s.profile, s.doc.Draft)...)
-	slot("problems", slices.Concat(s.notices(), panels.Problems(s.problems, s.shown))...)
-
 	switch channel := s.doc.Channel; {
 	case s.tab == "crawl":
 	case channel == nil && s.tab == "preview":
@@ -52,6 +47,16 @@ func (s *Session) draw() (changed []byte) {
 	return changed
 }
 
+func (s *Session) drawProblems(slot func(id string, content ...*ui.Node)) {
+	if s.refusal != nil {
+		slot("tally", ui.Say("span badge error", "Not read"))
+	} else {
+		slot("tally", panels.Tally(s.problems)...)
+	}
+	slot("problem-tools", panels.ProblemTools(s.problems, s.profile, s.doc.Draft)...)
+	slot("problems", slices.Concat(s.notices(), panels.Problems(s.problems, s.shown))...)
+}
+
 func (s *Session) drawPreview(slot func(id string, content ...*ui.Node)) {
 	channel, since := s.channel(), s.gleamSince()
 	channel.Gleams = func(node *cdfcore.Node) bool { return changedSince(node, since) }
@@ -63,6 +68,9 @@ func (s *Session) drawPreview(slot func(id string, content ...*ui.Node)) {
 		slot("desktop", panels.Desktop(channel, &s.bar, s.trial)...)
 		slot("gleam", panels.Gleam(since))
 		slot("logos", panels.Logos(channel)...)
+	}
+	if !s.checked {
+		return
 	}
 	lanes, chosen := s.lanes()
 	slot("schedule", panels.Schedule{

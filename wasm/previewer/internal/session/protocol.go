@@ -22,6 +22,8 @@ type Request struct {
 	Visible Span   `json:"visible"`
 	// Change is the part of the previous text that has been replaced, if any. The new part travels beside the Request.
 	Change *Span `json:"change"`
+	// PreviewOnly asks for the channel alone, which is ready sooner. The next request brings the faults up to date.
+	PreviewOnly bool `json:"previewOnly"`
 	// Resume is not nil when the session takes over from another. It holds that one's last Reply.Choices.
 	Resume []Choice `json:"resume"`
 }

@@ -34,6 +34,7 @@ type Session struct {
 	// refusal is why the text was not read; badAddress, why the URL was ignored.
 	refusal, badAddress error
 	problems            []lint.Diagnostic
+	checked             bool
 
 	settings
 	fileView
@@ -91,6 +92,9 @@ func (s *Session) Handle(request Request) (Reply, []byte) {
 		s.url = url
 		s.read(request.Length)
 	}
+	if !s.checked && !request.PreviewOnly {
+		s.check()
+	}
 	if request.Resume != nil {
 		s.resume(request.Resume)
 	}
@@ -130,11 +134,11 @@ func (s *Session) read(length int) {
 			s.doc = &cdfcore.Document{Tree: &syntax.Tree{}}
 		}
 	}
-	s.check()
+	s.problems, s.checked = nil, false
 }
 
 func (s *Session) check() {
-	if s.problems = nil; s.refusal == nil {
+	if s.problems, s.checked = nil, true; s.refusal == nil {
 		// Working out every fix is a quarter of a faulty file's time, so that waits until one is wanted.
 		options := s.lintOptions()
 		options.NoEdits = true

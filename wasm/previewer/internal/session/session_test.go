@@ -2,13 +2,16 @@ package session_test
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/channelbar/channelbar/cdfcore"
+	"github.com/channelbar/channelbar/wasm/internal/ui"
 	"github.com/channelbar/channelbar/wasm/previewer/internal/session"
 )
 
@@ -170,4 +173,18 @@ func FuzzEveryPanelAndAction(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTheChannelCanBeDrawnAheadOfItsFaults(t *testing.T) {
+	e := open(t, items(1))
+	const faulty = "<CHANNEL><TITLE>R&D</TITLE></CHANNEL>"
+	e.text = utf16.Encode([]rune(faulty))
+	e.session.Replace(session.Span{To: math.MaxInt}, []byte(faulty))
+	_, panels := e.session.Handle(session.Request{URL: e.url, Length: len(faulty), PreviewOnly: true})
+	if drawn := ui.Decode(panels); len(drawn) == 0 || drawn[0].Tag != "desktop" || !strings.Contains(textOf(drawn[0]), "R&D") {
+		t.Errorf("the first answer drew %v", drawn)
+	}
+	if e.do("", ""); !strings.Contains(textOf(e.slots["problems"]), "&amp;") {
+		t.Errorf("the second answer has the faults %q", textOf(e.slots["problems"]))
+	}
 }
