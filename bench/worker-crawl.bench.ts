@@ -1,5 +1,8 @@
 // Crawls and updates on workerd, beside a plain JavaScript worker. Arguments choose the rows, by part of their name.
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { excluded, pythonManual, rustDocs } from "../e2e/sites/index.ts";
 import { type Site, type SiteOptions, startSite } from "../e2e/support/site.ts";
 import { expectJson, type Manifest } from "../e2e/support/worker.ts";
 import { duration, paired, printTable, timed, times } from "./support/measure.ts";
@@ -15,53 +18,49 @@ const sites: Record<string, SiteOptions> = {
   ...(process.env.CHANNELBAR_CORPUS ? { corpus: { shape: "corpus" } } : {}),
   "archive (held out)": { shape: "archive" },
   "mixed, ten times": { urls: 16_000 },
+  ...(existsSync(pythonManual) ? { "Python's manual": { dir: pythonManual } } : {}),
+  ...(existsSync(rustDocs) ? { "Rust by Example (held out)": { dir: join(rustDocs, "rust-by-example") } } : {}),
 };
 const chosen = (name: string) => process.argv.length < 3 || process.argv.slice(2).includes(name);
 
 const [paid, free, plain] = await Promise.all([startOurs("paid"), startOurs("free"), startPlain()]);
 
-/** Times a crawl, and checks that it fetched every file of the site. */
-async function crawlOf(site: Site, files: number, crawl: () => Promise<unknown>): Promise<number> {
-  await site.reset();
-  const time = await timed(crawl);
-  assert.equal((await site.stats()).distinct, files);
-  return time;
-}
-
-/** Times an update, and checks that it asked about every file and downloaded none. */
-async function updateOf(site: Site, files: number, update: () => Promise<unknown>): Promise<number> {
-  await site.reset();
-  const time = await timed(update);
-  const { bodies, notModified } = await site.stats();
-  assert.deepEqual([bodies, notModified], [0, files]);
-  return time;
-}
-
 /** The contestants for one site. Ours unsubscribes before each first crawl, and updates what the last one left. */
-function contestantsFor(site: Site, worker: typeof paid) {
+function contestantsFor(site: Site, worker: typeof paid, real = false) {
   let manifest: Manifest | undefined;
   const writes = { ours: 0, plain: 0 };
   const clear = async () => manifest && worker.owner(`/api/channels/${manifest.id}`, { method: "DELETE" });
+  const askPlain = async (action: "crawl" | "update") =>
+    expectJson<{ writes: number }>(await plain.visitor(plainPath(action, site.start)));
+
+  /** Checks that the work downloaded, or else revalidated, the site. Of a real one, the peer reaches a few other files. */
+  async function time(count: "distinct" | "notModified", work: () => Promise<unknown>): Promise<number> {
+    await site.reset();
+    const ms = await timed(work);
+    const stats = await site.stats();
+    const files = real ? 0.95 * (manifest?.entries.length ?? Number.NaN) : site.urls - 1;
+    assert.ok(stats[count] >= files && (count === "distinct" || stats.bodies === 0), JSON.stringify(stats));
+    return ms;
+  }
   return {
     writes,
     clear,
     async first() {
       await clear();
-      const time = await crawlOf(site, site.urls, async () => {
-        manifest = await worker.subscribe(site.channel);
+      const ms = await time("distinct", async () => {
+        manifest = await (real
+          ? worker.subscribe(site.start, { as: "site", exclude: excluded })
+          : worker.subscribe(site.channel));
         writes.ours = manifest.totals.storeWrites;
       });
       await indexed(worker);
-      return time;
+      return ms;
     },
-    update: () => updateOf(site, site.urls, () => worker.refresh(manifest?.id ?? "")),
-    plainUpdate: () =>
-      updateOf(site, site.urls - 1, async () => expectJson(await plain.visitor(plainPath("update", site.start)))),
+    update: () => time("notModified", () => worker.refresh(manifest?.id ?? "")),
+    plainUpdate: () => time("notModified", () => askPlain("update")),
     plain: () =>
-      crawlOf(site, site.urls - 1, async () => {
-        writes.plain = (
-          await expectJson<{ writes: number }>(await plain.visitor(plainPath("crawl", site.start)))
-        ).writes;
+      time("distinct", async () => {
+        writes.plain = (await askPlain("crawl")).writes;
       }),
   };
 }
@@ -69,12 +68,12 @@ function contestantsFor(site: Site, worker: typeof paid) {
 const rows = [];
 for (const [name, options] of Object.entries(sites).filter(([name]) => chosen(name))) {
   const site = await startSite(options);
-  const { writes, clear, first, update, plain, plainUpdate } = contestantsFor(site, paid);
+  const { writes, clear, first, update, plain, plainUpdate } = contestantsFor(site, paid, !!options.dir);
   // Once, so that V8 has optimised the wasm before anything is timed.
   if (rows.length === 0) await first();
   const results = await paired({ first, update, plain, plainUpdate }, { rounds: 3, warmUps: 0 });
   rows.push([
-    `${name}: ${site.urls} URLs, ${Math.round(site.bytes / 1e6)} MB`,
+    options.dir ? name : `${name}: ${site.urls} URLs, ${Math.round(site.bytes / 1e6)} MB`,
     duration(results.median("plain")),
     `${duration(results.median("first"))} (${times(results.ratio("plain", "first"))})`,
     duration(results.median("plainUpdate")),

@@ -51,6 +51,23 @@ for (const [name, entries] of Object.entries(served)) {
   const rate = (who: "ours" | "plain") => Math.round(1000 / results.median(who));
   warmRows.push([name, rate("plain"), rate("ours"), times(results.ratio("plain", "ours"))]);
 }
+// With no copy to look in, no KV and next to no body, this is what the way into Go and out again costs.
+const floor = await paired({
+  plain: () =>
+    load(
+      usual.entries.map(({ url }) => plain.url + plainPath("read", url)),
+      3200,
+    ),
+  constant: () => load([`${ours.url}/instance.json`], 3200),
+  oneFile: () => load([ours.url + withFiles[1]?.copy], 3200),
+});
+for (const [who, name] of [
+  ["constant", "A constant answer"],
+  ["oneFile", "One file in memory"],
+] as const) {
+  const rates = [floor.median("plain"), floor.median(who)].map((ms) => Math.round(1000 / ms));
+  warmRows.push([`${name}, against the peer's every file`, ...rates, times(floor.ratio("plain", who))]);
+}
 printTable("Serving, warm: requests a second", ["Work", "Plain JavaScript", "Channelbar", "Ratio"], warmRows);
 
 const filler = await copyOfSite(6000);

@@ -26,7 +26,8 @@ export const lacks = (path: string, debianPackage: string) =>
   !existsSync(path) && !process.env.CI && `needs Debian's ${debianPackage}`;
 
 /** These flags keep a crawl from the outside hosts that real sites name. */
-export const guard = ["--exclude", "https://*", "--exclude", "http://[!1]*"];
+export const excluded = ["https://*", "http://[!1]*"];
+export const guard = excluded.flatMap((glob) => ["--exclude", glob]);
 
 export async function crawlInto(dir: string, url: string, ...flags: string[]) {
   const args = ["crawl", url, "--out", dir, ...guard, ...flags];
