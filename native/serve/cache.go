@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	cacheBytes = 32 << 20
+	cacheBytes = 96 << 20
 	// idleFor is how long an entry stays unused. The system's own cache has the files, so little is lost.
 	idleFor = 30 * time.Second
 )
