@@ -26,9 +26,10 @@ import (
 type channel struct {
 	records.Subscription
 	listing records.Listing
-	// headlines and order are made from the listing when they are first needed.
+	// headlines, order and byPath are made from the listing when they are first needed.
 	headlines *digest.Digest
 	order     []string
+	byPath    map[string]*cdfcore.Node
 
 	status api.Status
 	// sync is nil unless the copy is being synced.
@@ -109,13 +110,16 @@ func (c *channel) addressOf(path string) string {
 
 // nodeStoredAt is the item for just that path and fragment, or nil.
 func (c *channel) nodeStoredAt(path string) *cdfcore.Node {
-	path = unescaped(path)
-	for node := range c.listing.Pages {
-		if stored, ok := c.listing.Stored[node.URL]; ok && unescaped(stored.Path) == path {
-			return node
+	if c.byPath == nil {
+		c.byPath = map[string]*cdfcore.Node{}
+		for node := range c.listing.Pages {
+			if stored, ok := c.listing.Stored[node.URL]; ok {
+				key := unescaped(stored.Path)
+				c.byPath[key] = cmp.Or(c.byPath[key], node)
+			}
 		}
 	}
-	return nil
+	return c.byPath[unescaped(path)]
 }
 
 // unescaped lets paths be compared, since a browser escapes more of their characters than the instance does.

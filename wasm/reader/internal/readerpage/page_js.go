@@ -119,7 +119,7 @@ func (p *page) load() {
 			if c.listing.Channel != nil {
 				p.bar.Follow(c.URL, &c.listing.Channel.Node, &listing.Channel.Node)
 			}
-			c.listing, c.headlines, c.order = listing, nil, nil
+			c.listing, c.headlines, c.order, c.byPath = listing, nil, nil, nil
 		}
 		c.take(subscription)
 		channels[i] = c
