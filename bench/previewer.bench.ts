@@ -3,10 +3,9 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
 import { launchBrowser, newVisit, serveFiles, siteDirectory } from "../e2e/support/browser.ts";
-import { Previewer } from "../e2e/support/previewer.ts";
+import { gzippedSize, Previewer } from "../e2e/support/previewer.ts";
 import { channelFile, type Form } from "./support/channels.ts";
 import { duration, median, megabytes, printTable, timed } from "./support/measure.ts";
 
@@ -130,11 +129,12 @@ async function firstLoad(): Promise<string[]> {
   await p.sees("#logos", "ICON 16×16");
   await p.page.waitForLoadState("networkidle");
   await p.visit.context.close();
-  const files = await Promise.all(
-    site.requests.map((path) => readFile(join(siteDirectory, path === "/" ? "index.html" : path))),
-  );
-  const bytes = files.reduce((sum, file) => sum + gzipSync(file).length, 0);
-  return [String(files.length), megabytes(bytes), duration(editor), duration(preview)];
+  return [
+    String(site.requests.length),
+    megabytes(await gzippedSize(site.requests)),
+    duration(editor),
+    duration(preview),
+  ];
 }
 
 try {

@@ -1,8 +1,8 @@
-/** The reader in Chromium: how long it takes to open, to sync a copy beside a bare script that stores the same files, and to search. */
+/** The reader in Chromium: how long it takes to open, to sync a copy beside a bare script that stores the same files, to search, and to show an article. */
 import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
 import { launchBrowser, newVisit } from "../e2e/support/browser.ts";
-import { choose, htmlPage, Publisher, settled, storedOnDevice, subscribePage } from "../e2e/support/publisher.ts";
+import { choose, htmlPage, Publisher, read, settled, storedOnDevice, subscribePage } from "../e2e/support/publisher.ts";
 import { startSite } from "../e2e/support/site.ts";
 import { type Manifest, startWorker } from "../e2e/support/worker.ts";
 import { duration, median, megabytes, paired, printTable, timed, times } from "./support/measure.ts";
@@ -171,7 +171,39 @@ async function measureSearch(pages: number): Promise<(string | number)[]> {
   });
 }
 
+/** From the tap until the article is laid out, for a page of so many paragraphs. */
+async function measureArticle(paragraphs: number): Promise<(string | number)[]> {
+  const body = Array.from(
+    { length: paragraphs },
+    (_, i) => `<p>Notice ${i} says that <b>the tide</b> is high, and that the ferry waits for it.`,
+  ).join("");
+  const cdf = '<CHANNEL><TITLE>Long</TITLE><ITEM HREF="long.html"><TITLE>Notices</TITLE></ITEM></CHANNEL>';
+  const publisher = await new Publisher({ "/c.cdf": cdf, "/long.html": htmlPage("Notices", body) }).start();
+  await worker.subscribe(`${publisher.url}/c.cdf`, { public: true });
+  return inNewProfile(async (page) => {
+    await page.goto(subscribePage(worker.url, `${publisher.url}/c.cdf`));
+    await choose(page, "Keep it offline");
+    await storedOnDevice(page);
+    await read(page, "Notices");
+    const toggle = async (articles: number) => {
+      await page.getByRole("button", { name: "Article view" }).dispatchEvent("click");
+      await page.waitForFunction((wanted) => {
+        const shown = document.querySelector("iframe")?.contentDocument;
+        return (
+          shown?.readyState === "complete" &&
+          shown.querySelector("p") &&
+          shown.querySelectorAll("main").length === wanted
+        );
+      }, articles);
+    };
+    const results = await paired({ article: () => timed(() => toggle(1)).finally(() => toggle(0)) });
+    await publisher.stop();
+    return [megabytes(body.length), duration(results.median("article"))];
+  });
+}
+
 try {
+  printTable("Article view", ["Page", "Time"], [await measureArticle(500), await measureArticle(5000)]);
   printTable(
     "Opening the installed reader, until the start page is drawn",
     ["Channels", "Items in each", "Time", "With no channels"],

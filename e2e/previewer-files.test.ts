@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { assertAccessible, siteDirectory } from "./support/browser.ts";
 import { startOrigin } from "./support/origin.ts";
-import { Previewer, usePreviewer } from "./support/previewer.ts";
+import { gzippedSize, Previewer, usePreviewer } from "./support/previewer.ts";
 import { until } from "./support/worker.ts";
 
 const { blank, open, site } = usePreviewer();
@@ -24,6 +24,14 @@ async function openFile(p: Previewer, name: string, buffer: Buffer): Promise<voi
 function linkTo(text: string, version = 1): string {
   return `${site().url}#v=${version}&text=${deflateSync(text).toString("base64url")}`;
 }
+
+test("the first load is at most 2.0 MB", async (t) => {
+  site().requests.length = 0;
+  const p = await open(t);
+  await p.page.waitForLoadState("networkidle");
+  const bytes = await gzippedSize(site().requests.map((path) => path.replace(new URL(site().url).pathname, "/")));
+  assert.ok(bytes > 1e6 && bytes <= 2e6, `${bytes} bytes`);
+});
 
 test("a file is read as bytes, however it was saved, and downloads whole", async (t) => {
   const p = await open(t);

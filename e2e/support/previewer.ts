@@ -2,9 +2,19 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { after, before, type TestContext } from "node:test";
+import { gzipSync } from "node:zlib";
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { type FileServer, launchBrowser, newVisit, serveFiles, siteDirectory, type Visit } from "./browser.ts";
+
+/** What a host that compresses would send for these paths of the site. */
+export async function gzippedSize(paths: string[]): Promise<number> {
+  const files = await Promise.all(
+    paths.map((path) => readFile(join(siteDirectory, path === "/" ? "index.html" : path))),
+  );
+  return files.reduce((sum, file) => sum + gzipSync(file).length, 0);
+}
 
 export class Previewer {
   readonly page: Page;

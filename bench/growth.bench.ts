@@ -1,12 +1,13 @@
-// History, diff and restore, on the command line and over HTTP, at one size and at ten times it.
+// History, search, exports and publishing, on the command line and over HTTP, at one size and at ten times it.
 import assert from "node:assert/strict";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { channelOf, startOrigin } from "../e2e/support/origin.ts";
 import { channelbar } from "../e2e/support/readers.ts";
 import { startWorker } from "../e2e/support/worker.ts";
 import { duration, paired, printTable, timed, times } from "./support/measure.ts";
+import { indexed } from "./worker/contestants.ts";
 
 const sizes = [300, 3000];
 const updates = 4;
@@ -36,6 +37,12 @@ async function copied(pages: number) {
   const longPage = origin.url + paths[0];
   const get = async (path: string) => (await worker.owner(path)).text();
   const api = `/api/channels/${id}`;
+  await indexed(worker);
+  const built = `${dir}-site`;
+  await mkdir(built);
+  for (const [i] of paths.entries()) await writeFile(join(built, `${i}.html`), page(i, 0, 60));
+  const search = () => channelbar("search", dir, "notice 7", "--json");
+  const exported = (to: string) => channelbar("export", dir, "--to", to);
   let count = 0;
   // Each job comes with a mark, and how many times its answer must hold it.
   const jobs: Record<string, [string, number, () => Promise<string | Buffer>]> = {
@@ -44,6 +51,19 @@ async function copied(pages: number) {
     "`diff`": ["changed", pages / 100, () => channelbar("diff", dir, "--since", oldest)],
     "`diff URL`": ["{+", pages / 10, () => channelbar("diff", dir, longPage)],
     "`restore`": ["Restored", 1, () => channelbar("restore", dir, oldest, "--out", `${dir}-${count++}`)],
+    "`search`, which indexes": [
+      '"url"',
+      10,
+      () => rm(join(dir, ".channelbar/cache"), { recursive: true, force: true }).then(search),
+    ],
+    "`search`": ['"url"', 10, search],
+    "`export --to epub`": ["application/epub+zip", 1, () => exported("epub")],
+    "`export --to zim`": ["ZIM\x04", 1, () => exported("zim")],
+    "`export --to warc`": ["WARC-Type: response", pages, () => exported("warc")],
+    "`publish`": ["<link", 1, () => channelbar("publish", built, "--url", `${origin.url}/site/`)],
+    "`GET search`": ['"url"', 10, () => get(`/api/search?q=notice+7&channel=${id}`)],
+    "`GET export/epub`": ["application/epub+zip", 1, () => get(`${api}/export/epub`)],
+    "`GET export/zim`": ["ZIM\x04", 1, () => get(`${api}/export/zim`)],
     "`GET snapshots?url=`": ['"snapshot"', updates + 1, () => get(`${api}/snapshots?url=${longPage}`)],
     "`GET diff`": ['"changed"', pages / 100, () => get(`${api}/diff?from=${snapshot}`)],
     "`GET diff?url=`": ['"added"', pages / 10, () => get(`${api}/diff?url=${longPage}`)],
@@ -76,7 +96,11 @@ for (const name of Object.keys(small)) {
     times(results.ratio("large", "small")),
   ]);
 }
-printTable(`History, with ${updates + 1} snapshots`, ["Work", ...sizes.map((n) => `${n} pages`), "Growth"], rows);
+printTable(
+  `A copy with ${updates + 1} snapshots; GET is on workerd`,
+  ["Work", ...sizes.map((n) => `${n} pages`), "Growth"],
+  rows,
+);
 
 await Promise.all([worker.close(), origin.close()]);
 await rm(folder, { recursive: true });
