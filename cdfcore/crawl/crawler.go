@@ -159,8 +159,8 @@ func (c *Crawler) storeOps(now time.Time, room int, paused bool) ([]snapshot.Op,
 	return ops, nil
 }
 
-// Received may be called when a fetch has had its whole answer, a 2xx, so that its connection does not
-// stand idle while the host prepares the result.
+// Received may be called when a fetch has had its whole answer, a 2xx that sets no cookie, so that its
+// connection does not stand idle while the host prepares the result.
 func (c *Crawler) Received(id int) {
 	r := c.flying[id]
 	if r != nil && !r.received && c.connections() > len(c.flying)-c.settings.Limits.InFlight && c.update.sites.gap(r.site) == 0 {

@@ -75,7 +75,7 @@ func (j *Jobs) report(id int, outcome driver.Outcome) {
 
 type receivedKey struct{}
 
-// Received lets a Fetcher say that a good answer is whole, before it works on it.
+// Received lets a Fetcher say what crawl.Crawler.Received is told, before it works on an answer.
 func Received(ctx context.Context) {
 	if tell, found := ctx.Value(receivedKey{}).(func()); found {
 		tell()

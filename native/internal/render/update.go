@@ -63,7 +63,10 @@ func (u *update) fetch(ctx context.Context, fetch crawl.Fetch) driver.Outcome {
 	if !fetch.Page || outcome.Err != nil || outcome.Body != nil || result.Status != http.StatusOK {
 		return outcome
 	}
-	if jobs.Received(ctx); !u.wants(fetch, result, isRoute) {
+	if result.Header.Get("set-cookie") == "" {
+		jobs.Received(ctx)
+	}
+	if !u.wants(fetch, result, isRoute) {
 		return outcome
 	}
 	u.responses.makeRoom()
