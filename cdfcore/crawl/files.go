@@ -170,6 +170,8 @@ func (f *files) receive(request *request, result *Result) {
 		answer.reason = snapshot.ReasonDoubtful
 	case f.sourceBytes+len(result.Body) > f.Limits.MaxSources:
 		answer.reason, answer.detail = snapshot.ReasonTooLarge, "what is left of the "+words.Size(f.Limits.MaxSources)+" that a channel's sources may come to"
+	case result.Given:
+		answer.body = result.Body
 	default:
 		answer.body = bytes.Clone(result.Body)
 	}

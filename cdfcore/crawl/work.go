@@ -79,6 +79,8 @@ type Result struct {
 	Header snapshot.Header
 	// Body is not used after Crawler.Fetched returns, so the host may use its memory again.
 	Body []byte
+	// Given lets the crawler keep Body all the same, which spares it a copy.
+	Given bool
 	// SHA256 is the body's. If it is left zero the crawler computes it.
 	SHA256 [sha256.Size]byte
 	// Held, unless zero, is the size of a body that the host kept, giving SHA256 and no Body. It may

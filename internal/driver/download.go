@@ -69,7 +69,7 @@ func (r *Run) deliver(d *download, outcome Outcome) {
 		result.Body = r.scratch
 		body.Release()
 	default:
-		result.Body = blob.Take(body)
+		result.Body, result.Given = blob.Take(body), true
 	}
 	r.downloaded += len(result.Body)
 	r.Crawler().Fetched(r.Now(), result)

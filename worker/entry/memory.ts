@@ -16,7 +16,7 @@ export const loading = new Turns();
 export const values = new Cache<Bytes>(cacheBeside(0));
 
 function cacheBeside(wasmBytes: number): number {
-  return wasmBytes > 68 * MiB ? 4 * MiB : 10 * MiB;
+  return wasmBytes > 58 * MiB ? 4 * MiB : 10 * MiB;
 }
 
 export const usage = {
