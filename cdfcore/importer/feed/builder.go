@@ -161,11 +161,16 @@ func (b *builder) resolve(base weburl.URL, refs ...string) string {
 			return address.WithoutUserinfo().String()
 		}
 		if err != nil && base.IsZero() && !strings.Contains(ref, ":") {
-			return ref
+			if _, err := anywhere.Resolve(ref); err == nil {
+				return ref
+			}
 		}
 	}
 	return ""
 }
+
+// anywhere tests a reference that has to stay relative.
+var anywhere, _ = weburl.Parse("https://feed.invalid/")
 
 // rebase applies each xml:base that gives a web address.
 func (b *builder) rebase(base weburl.URL, refs ...string) weburl.URL {
