@@ -57,7 +57,7 @@ export function* multiplying(seed: number, origin: string): Generator<Input> {
     "URLs to be escaped",
     many(4000, (i) => `<ITEM HREF="${listedUnder}${i}${"a b".repeat(680)}"/>`),
   );
-  yield cdf("small elements", filled(oneOf("<a>", "<a b c>", "<!---->", "</a>")));
+  for (const piece of ["<a>", "<a b c>", "<!---->", "</a>"]) yield cdf(`small elements, ${piece}`, filled(piece));
   yield cdf(
     "many names",
     many(1_100_000, (i) => `<a${i.toString(36)}>`),
