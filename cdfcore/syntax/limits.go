@@ -12,7 +12,7 @@ const (
 // What each thing weighs, in parts of some 70 bytes. A node is an ITEM's or CHANNEL's share of the model.
 const (
 	attrParts    = 1
-	triviaParts  = 1
+	triviaParts  = 2
 	elementParts = 2
 	faultParts   = 3
 	nodeParts    = 4

@@ -145,7 +145,7 @@ func (p *parser) closeNamed(name string, tag Span) {
 		p.pop().endWith(tag)
 		return
 	}
-	p.spend(elementParts, tag.Start)
+	p.spend(triviaParts, tag.Start)
 	p.tree.Trivia = append(p.tree.Trivia, Trivia{tag, LooseEndTag})
 	// A spare </CHANNEL> may mean that a start tag is missing, so removing it would be a guess.
 	if vocabulary.Lookup(name) == nil || vocabulary.SameName(name, "CHANNEL") {
