@@ -109,8 +109,8 @@ async function imports(): Promise<void> {
     const pages = Array.from({ length: count }, (_, i) => `<title>Notice ${i}</title>${postBody(i).repeat(4)}`);
     const site = join(folder, `site-${count}`);
     await mkdir(site);
-    for (const [i, text] of pages.entries()) await writeFile(join(site, `${i}.html`), text);
-    const request = { operation: "importFolder", files: pages.map((_, i) => ({ url: `${i}.html` })) };
+    for (const [i, text] of pages.entries()) await writeFile(join(site, `p${i}.html`), text);
+    const request = { operation: "importFolder", files: pages.map((_, i) => ({ url: `p${i}.html` })) };
     const results = await paired(
       {
         cli: () => counted("<ITEM ", count, () => channelbar("import", site)),
