@@ -53,7 +53,7 @@ const expected = listing(JSON.parse(await readFile(join(scratch, "folder/manifes
 
 /**
  * Gives what a script comes to, in a new profile on disk. No driver is attached, since one that watches the network
- * makes every request several times dearer.
+ * takes CPU time for every request.
  */
 async function inBrowser<Result>(script: string, prelude = ""): Promise<Result> {
   files.set("/bar/crawler.js", { type: "text/javascript", body: Buffer.from(prelude + crawlerScript) });

@@ -34,12 +34,13 @@ function contestantsFor(site: Site, worker: typeof paid, real = false) {
     expectJson<{ writes: number }>(await plain.visitor(plainPath(action, site.start)));
 
   /** Checks that the work downloaded, or else revalidated, the site. Of a real one, the peer reaches a few other files. */
-  async function time(count: "distinct" | "notModified", work: () => Promise<unknown>): Promise<number> {
+  async function time(count: "distinct" | "notModified", files: number, work: () => Promise<unknown>): Promise<number> {
     await site.reset();
     const ms = await timed(work);
     const stats = await site.stats();
-    const files = real ? 0.95 * (manifest?.entries.length ?? Number.NaN) : site.urls - 1;
-    assert.ok(stats[count] >= files && (count === "distinct" || stats.bodies === 0), JSON.stringify(stats));
+    if (real) assert.ok(stats[count] >= 0.95 * (manifest?.entries.length ?? Number.NaN), JSON.stringify(stats));
+    else assert.equal(stats[count], files);
+    if (count === "notModified") assert.equal(stats.bodies, 0);
     return ms;
   }
   return {
@@ -47,7 +48,7 @@ function contestantsFor(site: Site, worker: typeof paid, real = false) {
     clear,
     async first() {
       await clear();
-      const ms = await time("distinct", async () => {
+      const ms = await time("distinct", site.urls, async () => {
         manifest = await (real
           ? worker.subscribe(site.start, { as: "site", exclude: excluded })
           : worker.subscribe(site.channel));
@@ -56,10 +57,10 @@ function contestantsFor(site: Site, worker: typeof paid, real = false) {
       await indexed(worker);
       return ms;
     },
-    update: () => time("notModified", () => worker.refresh(manifest?.id ?? "")),
-    plainUpdate: () => time("notModified", () => askPlain("update")),
+    update: () => time("notModified", site.urls, () => worker.refresh(manifest?.id ?? "")),
+    plainUpdate: () => time("notModified", site.urls - 1, () => askPlain("update")),
     plain: () =>
-      time("distinct", async () => {
+      time("distinct", site.urls - 1, async () => {
         writes.plain = (await askPlain("crawl")).writes;
       }),
   };
