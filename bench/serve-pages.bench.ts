@@ -1,13 +1,12 @@
 // Every page of Python's manual in turn, from `channelbar serve`, kiwix-serve and nginx, under wrk.
 import assert from "node:assert/strict";
 import { execFile, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { excluded, guard, pythonManual } from "../e2e/sites/index.ts";
+import { freePort } from "../e2e/support/port.ts";
 import { startSite } from "../e2e/support/site.ts";
 import { type Manifest, startWorker, until } from "../e2e/support/worker.ts";
 import { paired, printTable, times } from "./support/measure.ts";
@@ -35,10 +34,7 @@ await Promise.all([site.close(), indexed(instance)]);
 const saved = pagesOf(JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8")));
 
 async function startPeer(command: (port: number) => string[]): Promise<string> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
+  const port = await freePort();
   const [name = "", ...args] = command(port);
   const peer = spawn(name, args, { stdio: "ignore" });
   peer.unref();

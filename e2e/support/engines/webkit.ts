@@ -3,10 +3,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { freePort } from "../port.ts";
 import { type Driver, frameElement, type Launch } from "./driver.ts";
 
 const keyCodes: Record<string, string> = {
@@ -23,14 +23,6 @@ const keyCodes: Record<string, string> = {
   ArrowRight: "\uE014",
   ArrowDown: "\uE015",
 };
-
-async function freePort(): Promise<number> {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** Starts the display and the driver, and gives the driver's address and a way to end both. */
 async function startDriver(launch: Launch): Promise<{ url: string; stop(): Promise<void> }> {
